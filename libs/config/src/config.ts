@@ -1,0 +1,63 @@
+import { availableParallelism, tmpdir } from 'node:os';
+import { z } from 'zod';
+import { Settings } from './settings.js';
+
+/** The settings of a server process, checked once at boot. */
+export class Config {
+  constructor(private readonly settings: Settings) {}
+
+  static fromEnvironment(environment: NodeJS.ProcessEnv = process.env): Config {
+    // Compose passes an unset variable as an empty string.
+    const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== ''));
+    const parsed = Settings.safeParse(given);
+    if (!parsed.success) throw new Error(`Bad settings:\n${z.prettifyError(parsed.error)}`);
+    return new Config(parsed.data);
+  }
+
+  get logLevel() {
+    return this.settings.RENDERHALL_LOG_LEVEL;
+  }
+
+  get databaseUrl() {
+    return this.settings.DATABASE_URL;
+  }
+
+  get redisUrl() {
+    return this.settings.REDIS_URL;
+  }
+
+  get s3() {
+    const { S3_ENDPOINT, S3_REGION, S3_BUCKET, S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY } = this.settings;
+    const credentials = { accessKeyId: S3_ACCESS_KEY_ID, secretAccessKey: S3_SECRET_ACCESS_KEY };
+    return { endpoint: S3_ENDPOINT, region: S3_REGION, bucket: S3_BUCKET, credentials };
+  }
+
+  get api() {
+    const { PORT, RENDERHALL_BIND, RENDERHALL_PUBLIC_URL, RENDERHALL_SECRET, RENDERHALL_API_KEY } = this.settings;
+    const publicUrl = (RENDERHALL_PUBLIC_URL ?? `http://127.0.0.1:${PORT}`).replace(/\/+$/, '');
+    return { port: PORT, bind: RENDERHALL_BIND, publicUrl, secret: RENDERHALL_SECRET, firstKey: RENDERHALL_API_KEY };
+  }
+
+  get worker() {
+    const cores = availableParallelism();
+    return {
+      cores,
+      concurrency: this.settings.RENDERHALL_CONCURRENCY ?? cores,
+      scratch: this.settings.RENDERHALL_SCRATCH ?? tmpdir(),
+      cacheBytes: this.settings.RENDERHALL_CACHE_BYTES,
+    };
+  }
+
+  get limits() {
+    return {
+      fileBytes: this.settings.RENDERHALL_MAX_FILE_BYTES,
+      inlineBytes: this.settings.RENDERHALL_MAX_INLINE_BYTES,
+      files: this.settings.RENDERHALL_MAX_FILES,
+      videoPixels: this.settings.RENDERHALL_MAX_VIDEO_PIXELS,
+      stillPixels: this.settings.RENDERHALL_MAX_STILL_PIXELS,
+      outputSeconds: this.settings.RENDERHALL_MAX_OUTPUT_SECONDS,
+      scenes: this.settings.RENDERHALL_MAX_SCENES,
+      waitingJobs: this.settings.RENDERHALL_MAX_WAITING_JOBS,
+    };
+  }
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+
+const KIB = 1024;
+const count = z.coerce.number().int().positive();
+
+/** Every setting of the API and the worker. The descriptions are the reference in the docs. */
+export const Settings = z.object({
+  PORT: count.max(65535).default(7420).describe('The port of the API.'),
+  RENDERHALL_BIND: z.string().default('127.0.0.1').describe('The address that the API listens on.'),
+  RENDERHALL_PUBLIC_URL: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('The base of every link. Default: `http://127.0.0.1:PORT`.'),
+  RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
+  RENDERHALL_API_KEY: z.string().optional().describe('The first account’s key.'),
+  RENDERHALL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The log level.'),
+
+  DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).describe('Postgres.'),
+  REDIS_URL: z.url({ protocol: /^rediss?$/ }).describe('Valkey or Redis.'),
+  S3_ENDPOINT: z.url().optional().describe('The S3 server. Leave it unset for AWS.'),
+  S3_REGION: z.string().default('us-east-1').describe('The bucket’s region.'),
+  S3_BUCKET: z.string().default('renderhall').describe('The bucket, which must exist.'),
+  S3_ACCESS_KEY_ID: z.string().describe('The S3 key.'),
+  S3_SECRET_ACCESS_KEY: z.string().describe('The S3 key’s secret.'),
+
+  RENDERHALL_SCRATCH: z.string().optional().describe('Where a worker keeps files in progress. Default: the temp folder.'),
+  RENDERHALL_CONCURRENCY: count.optional().describe('Encodes at once on one worker. Default: one a core.'),
+  RENDERHALL_CACHE_BYTES: count.default(50e9).describe('How much finished work the bucket keeps for re-edits.'),
+
+  RENDERHALL_MAX_FILE_BYTES: count.default(100e9).describe('The largest file.'),
+  RENDERHALL_MAX_INLINE_BYTES: count.default(KIB * KIB).describe('Inline file data in one call.'),
+  RENDERHALL_MAX_FILES: count.default(100).describe('Files in one call.'),
+  RENDERHALL_MAX_VIDEO_PIXELS: count.default(8192 * 4320).describe('Pixels in a video frame, in or out (8K).'),
+  RENDERHALL_MAX_STILL_PIXELS: count.default(201e6).describe('Pixels in a still.'),
+  RENDERHALL_MAX_OUTPUT_SECONDS: count.default(24 * 3600).describe('The longest output.'),
+  RENDERHALL_MAX_SCENES: count.default(2000).describe('Scenes in a timeline.'),
+  RENDERHALL_MAX_WAITING_JOBS: count.default(10_000).describe('Unfinished jobs of one account.'),
+});
+export type Settings = z.infer<typeof Settings>;

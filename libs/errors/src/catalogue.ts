@@ -1,0 +1,18 @@
+/** Every error code that a caller can see, and whether trying the same thing again can help. */
+export const ERRORS = {
+  INVALID_ARGUMENT: { retryable: false, meaning: 'An argument is wrong. The message names its path and the fix.' },
+  LIMIT_EXCEEDED: { retryable: false, meaning: 'The request or a file is over one of the server’s limits.' },
+  NOT_FOUND: { retryable: false, meaning: 'This account has no such job, asset or source.' },
+  IDEMPOTENCY_CONFLICT: { retryable: false, meaning: 'The `idempotencyKey` was used for a different request.' },
+  UPLOAD_INCOMPLETE: { retryable: false, meaning: 'A file’s bytes did not all arrive, or failed their digest.' },
+  ASSET_IN_USE: { retryable: false, meaning: 'An unfinished job needs the asset.' },
+  MEDIA_UNREADABLE: { retryable: false, meaning: 'A file is damaged, cut short or not media.' },
+  CHECK_FAILED: { retryable: true, meaning: 'A rendered file did not match its plan, so it was not published.' },
+  RENDER_FAILED: { retryable: true, meaning: 'ffmpeg failed or stopped making progress.' },
+  DISK_FULL: { retryable: true, meaning: 'A worker had too little scratch space.' },
+  STORAGE_UNAVAILABLE: { retryable: true, meaning: 'The bucket could not be read or written.' },
+  WORKER_LOST: { retryable: false, meaning: 'Workers died repeatedly while running the job.' },
+  INTERNAL: { retryable: true, meaning: 'A fault in the server. Its log has the cause.' },
+} as const satisfies Record<string, { retryable: boolean; meaning: string }>;
+
+export type ErrorCode = keyof typeof ERRORS;
