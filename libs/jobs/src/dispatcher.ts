@@ -1,0 +1,65 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { Database, type Step } from '@renderhall/database';
+import { FlowProducer, Queue } from 'bullmq';
+import { QUEUES } from './stage.js';
+import { Valkey } from './valkey.js';
+
+/** Puts the steps that Postgres records into BullMQ. A queue entry holds nothing but its step's id. */
+@Injectable()
+export class Dispatcher {
+  private readonly log = new Logger(Dispatcher.name);
+  private readonly flows: FlowProducer;
+  readonly queues: Queue[];
+
+  constructor(
+    private readonly db: Database,
+    valkey: Valkey,
+  ) {
+    const options = { connection: valkey.commands };
+    this.flows = new FlowProducer(options);
+    this.queues = QUEUES.map((name) => new Queue(name, options));
+    // Valkey logs connection errors once; BullMQ would throw each one again.
+    this.flows.on('error', () => {});
+    for (const queue of this.queues) queue.on('error', () => {});
+  }
+
+  /** Safe to repeat, and never rejects: the row is the outbox, and the reconciler sends what this could not. */
+  async dispatch(jobId: string): Promise<void> {
+    try {
+      const steps = await this.db.step.findMany({
+        where: { jobId, state: { in: ['waiting', 'running'] } },
+        select: { id: true, jobId: true, parentId: true, kind: true, queue: true, priority: true },
+      });
+      const root = steps.find((step) => step.parentId === null);
+      if (!root) return;
+      const children = steps.filter((step) => step.parentId === root.id).map(entryFor);
+      await this.flows.add(children.length > 0 ? { ...entryFor(root), children } : entryFor(root));
+    } catch (err) {
+      this.log.warn({ err, jobId }, 'dispatch failed');
+    }
+  }
+
+  async isQueued(stepId: string): Promise<boolean> {
+    const states = await Promise.all(this.queues.map((queue) => queue.getJobState(stepId)));
+    return states.some((state) => state !== 'unknown');
+  }
+}
+
+function entryFor(step: Pick<Step, 'id' | 'jobId' | 'kind' | 'queue' | 'priority'>) {
+  return {
+    name: step.kind,
+    queueName: step.queue,
+    data: { jobId: step.jobId },
+    opts: {
+      jobId: step.id,
+      priority: step.priority,
+      // Attempts are counted on the step's row, which outlives Valkey. This only has to be more than it allows.
+      attempts: 12,
+      backoff: { type: 'exponential', delay: 1000 },
+      // An ended entry leaves no trace, so an unfinished job whose root is gone is simply dispatched again.
+      removeOnComplete: true,
+      removeOnFail: true,
+      removeDependencyOnFailure: true,
+    },
+  };
+}

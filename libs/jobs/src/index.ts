@@ -1,0 +1,10 @@
+export { Claim, ClaimLost, type Success } from './claim.js';
+export { Dispatcher } from './dispatcher.js';
+export { JobEvents } from './job-events.js';
+export { JobStore, WITH_OUTPUTS, type JobWithOutputs, type NewJob } from './job-store.js';
+export { JobsModule } from './jobs.module.js';
+export { hasEnded, progressOf, UNFINISHED } from './progress.js';
+export { Reconciler } from './reconciler.js';
+export { QUEUES, type NewStep, type QueueName, type Stage } from './stage.js';
+export { StepRunner, type StepHandler } from './step-runner.js';
+export { Valkey } from './valkey.js';

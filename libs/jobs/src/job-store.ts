@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Database, newId, type Prisma, type Transaction } from '@renderhall/database';
+import type { Failure } from '@renderhall/errors';
+import { JobEvents } from './job-events.js';
+import { hasEnded, UNFINISHED } from './progress.js';
+import { insertStage } from './stage.js';
+
+export type NewJob = Pick<
+  Prisma.JobUncheckedCreateInput,
+  'id' | 'accountId' | 'tool' | 'label' | 'request' | 'requestHash' | 'idempotencyKey' | 'declaredDownload'
+> & {
+  /** Every asset that the job reads. */
+  inputs: string[];
+  /** Those of them that nobody has probed yet. */
+  unprobed: string[];
+};
+
+export const WITH_OUTPUTS = { outputs: { include: { asset: true }, orderBy: { position: 'asc' } } } as const;
+export type JobWithOutputs = Prisma.JobGetPayload<{ include: typeof WITH_OUTPUTS }>;
+
+const POLL_MS = 1000;
+
+/** A job's record, from admission to its end. Each change of state is one guarded write. */
+@Injectable()
+export class JobStore {
+  constructor(
+    private readonly db: Database,
+    private readonly events: JobEvents,
+  ) {}
+
+  /** Once the transaction has committed, pass the job to `Dispatcher.dispatch`, with no need to wait for it. */
+  async create(tx: Transaction, { inputs, unprobed, ...fields }: NewJob): Promise<void> {
+    const job = { ...fields, rootStepId: newId('stp') };
+    await tx.job.create({ data: job, select: { id: true } });
+    await tx.jobInput.createMany({ data: [...new Set(inputs)].map((assetId) => ({ jobId: job.id, assetId })) });
+    // The plan step probes whatever is still unprobed, so a single file needs no step of its own.
+    const prepare = unprobed.length > 1 ? unprobed : [];
+    await insertStage(tx, job, {
+      root: { kind: 'plan', queue: 'quick', spec: {}, work: 0 },
+      children: prepare.map((assetId) => ({ kind: 'prepare', queue: 'quick', spec: { assetId }, work: 0 })),
+    });
+  }
+
+  async get(accountId: string, id: string): Promise<JobWithOutputs | null> {
+    const job = await this.db.job.findFirst({ where: { id, accountId } });
+    if (job?.state !== 'succeeded') return job && { ...job, outputs: [] };
+    return { ...job, outputs: await this.db.jobOutput.findMany({ where: { jobId: id }, ...WITH_OUTPUTS.outputs }) };
+  }
+
+  /** The job as soon as it ends, or as it stands when the time is up or the signal fires. */
+  async wait(accountId: string, id: string, waitMs: number, signal?: AbortSignal): Promise<JobWithOutputs | null> {
+    const deadline = Date.now() + waitMs;
+    for (;;) {
+      const ended = new AbortController();
+      using _ = this.events.onEnd(id, () => ended.abort());
+      const job = await this.get(accountId, id);
+      const leftMs = deadline - Date.now();
+      if (!job || hasEnded(job) || leftMs <= 0 || signal?.aborted) return job;
+      const wake = AbortSignal.any(signal ? [ended.signal, signal] : [ended.signal]);
+      await sleep(Math.min(leftMs, POLL_MS), undefined, { signal: wake }).catch(() => {});
+    }
+  }
+
+  /** A job that has already ended is left as it is. */
+  async cancel(accountId: string, id: string): Promise<JobWithOutputs | null> {
+    await this.end({ id, accountId }, { state: 'cancelled', stage: 'cancelled' });
+    return this.get(accountId, id);
+  }
+
+  async fail(id: string, error: Failure): Promise<void> {
+    await this.end({ id }, { state: 'failed', stage: 'failed', error });
+  }
+
+  /**
+   * Ends an unfinished job and drops its remaining steps. `alongside` runs in the same transaction, and only if
+   * this call is the one that ends it.
+   */
+  async end(
+    where: { id: string; accountId?: string },
+    outcome: Prisma.JobUpdateManyMutationInput,
+    alongside?: (tx: Transaction) => Promise<void>,
+  ): Promise<boolean> {
+    const ended = await this.db.$transaction(async (tx) => {
+      const { count } = await tx.job.updateMany({
+        where: { ...where, state: { in: UNFINISHED } },
+        data: { ...outcome, finishedAt: new Date(), checkedAt: null },
+      });
+      if (count === 0) return false;
+      await alongside?.(tx);
+      await tx.step.updateMany({
+        where: { jobId: where.id, state: { in: ['waiting', 'running'] } },
+        data: { state: 'dropped' },
+      });
+      return true;
+    });
+    if (ended) this.events.announceEnd(where.id);
+    return ended;
+  }
+}

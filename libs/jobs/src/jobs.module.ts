@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { DatabaseModule } from '@renderhall/database';
+import { Dispatcher } from './dispatcher.js';
+import { JobEvents } from './job-events.js';
+import { JobStore } from './job-store.js';
+import { Reconciler } from './reconciler.js';
+import { StepRunner } from './step-runner.js';
+import { Valkey } from './valkey.js';
+
+const providers = [Dispatcher, JobEvents, JobStore, Reconciler, StepRunner, Valkey];
+
+@Module({ imports: [DatabaseModule], providers, exports: providers })
+export class JobsModule {}
