@@ -29,7 +29,8 @@ export class Config {
   get s3() {
     const { S3_ENDPOINT, S3_REGION, S3_BUCKET, S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY } = this.settings;
     const credentials = { accessKeyId: S3_ACCESS_KEY_ID, secretAccessKey: S3_SECRET_ACCESS_KEY };
-    return { endpoint: S3_ENDPOINT, region: S3_REGION, bucket: S3_BUCKET, credentials };
+    const timeoutMs = this.settings.S3_TIMEOUT_SECONDS * 1000;
+    return { endpoint: S3_ENDPOINT, region: S3_REGION, bucket: S3_BUCKET, credentials, timeoutMs };
   }
 
   get api() {

@@ -22,8 +22,12 @@ export const Settings = z.object({
   S3_BUCKET: z.string().default('renderhall').describe('The bucket, which must exist.'),
   S3_ACCESS_KEY_ID: z.string().describe('The S3 key.'),
   S3_SECRET_ACCESS_KEY: z.string().describe('The S3 key’s secret.'),
+  S3_TIMEOUT_SECONDS: count.default(30).describe('How long a connection to S3 may be silent.'),
 
-  RENDERHALL_SCRATCH: z.string().optional().describe('Where a worker keeps files in progress. Default: the temp folder.'),
+  RENDERHALL_SCRATCH: z
+    .string()
+    .optional()
+    .describe('Where a worker keeps files in progress. Default: the temp folder.'),
   RENDERHALL_CONCURRENCY: count.optional().describe('Encodes at once on one worker. Default: one a core.'),
   RENDERHALL_CACHE_BYTES: count.default(50e9).describe('How much finished work the bucket keeps for re-edits.'),
 
