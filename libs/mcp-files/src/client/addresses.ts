@@ -1,0 +1,31 @@
+import { lookup } from 'node:dns';
+import type { LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { TransferError } from './errors.js';
+
+const NOT_PUBLIC = 'The target is on a private address, and its origin is not in allowedOrigins.';
+
+/** The IANA range of a literal address, such as `loopback`. A host name has none. */
+function rangeOf(host: string): string | undefined {
+  const address = host.replace(/^\[|\]$/g, '');
+  return ipaddr.isValid(address) ? ipaddr.process(address).range() : undefined;
+}
+
+export function isLoopback(url: URL): boolean {
+  return url.hostname === 'localhost' || rangeOf(url.hostname) === 'loopback';
+}
+
+/** A literal address is never looked up, so `lookupPublic` would not see it. */
+export function refusePrivateLiteral(url: URL): void {
+  if ((rangeOf(url.hostname) ?? 'unicast') !== 'unicast') throw new TransferError(NOT_PUBLIC);
+}
+
+/** The socket connects to the very answer that is checked here, so a name cannot change its address in between. */
+export const lookupPublic: LookupFunction = (hostname, options, callback) => {
+  lookup(hostname, options, (error, found, family) => {
+    if (error) return callback(error, found, family);
+    const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
+    const isPublic = addresses.every((address) => rangeOf(address) === 'unicast');
+    callback(isPublic ? null : new TransferError(NOT_PUBLIC), found, family);
+  });
+};

@@ -1,0 +1,24 @@
+export const FILES = 'io.modelcontextprotocol/files';
+
+/** One hand-made 2026-07-28 request, for tests that look at the wire. Returns the HTTP status and the message. */
+export async function rpc(url, method, params = {}, { capabilities = {}, token, headers } = {}) {
+  const name = params.name ?? params.taskId ?? params.uri;
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': capabilities,
+  };
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: {
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+      'mcp-protocol-version': '2026-07-28',
+      'mcp-method': method,
+      ...(name && { 'mcp-name': name }),
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...headers,
+    },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } }),
+  });
+  return { status: response.status, ...(await response.json()) };
+}
