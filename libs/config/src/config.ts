@@ -36,7 +36,15 @@ export class Config {
   get api() {
     const { PORT, RENDERHALL_BIND, RENDERHALL_PUBLIC_URL, RENDERHALL_SECRET, RENDERHALL_API_KEY } = this.settings;
     const publicUrl = (RENDERHALL_PUBLIC_URL ?? `http://127.0.0.1:${PORT}`).replace(/\/+$/, '');
-    return { port: PORT, bind: RENDERHALL_BIND, publicUrl, secret: RENDERHALL_SECRET, firstKey: RENDERHALL_API_KEY };
+    const allowedHosts = this.settings.RENDERHALL_ALLOWED_HOSTS.match(/[^\s,]+/g) ?? [];
+    return {
+      port: PORT,
+      bind: RENDERHALL_BIND,
+      publicUrl,
+      allowedHosts,
+      secret: RENDERHALL_SECRET,
+      firstKey: RENDERHALL_API_KEY,
+    };
   }
 
   get worker() {

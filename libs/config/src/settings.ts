@@ -11,6 +11,12 @@ export const Settings = z.object({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe('The base of every link. Default: `http://127.0.0.1:PORT`.'),
+  RENDERHALL_ALLOWED_HOSTS: z
+    .string()
+    .default('')
+    .describe(
+      'Host names, with commas between, that `Host` and `Origin` may have besides the public URL’s and loopback.',
+    ),
   RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
   RENDERHALL_API_KEY: z.string().optional().describe('The first account’s key.'),
   RENDERHALL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The log level.'),

@@ -1,0 +1,1 @@
+export { Accounts, AccountsModule, hashKey } from './accounts.js';
