@@ -1,0 +1,18 @@
+export { WARNINGS } from './media.js';
+export type * from './media.js';
+export { checkRequest } from './plan/check.js';
+export { perSecond, roundTo, toFrames, toRate, toSeconds } from './rate.js';
+export { mapSources, type SourceUse } from './schema/map-sources.js';
+export { FORMATS, Output } from './schema/output.js';
+export type { Format, Metadata, PictureCodec, Quality, SoundCodec } from './schema/output.js';
+export { formatPath, parseArguments } from './schema/parse.js';
+export { InspectRequest, JobRequest, RenderRequest, TranscodeRequest, type EditRequest } from './schema/requests.js';
+export { Timeline, type TransitionType } from './schema/timeline.js';
+export type * from './work.js';
+export { viewAt } from './plan/camera.js';
+export { costOf } from './plan/cost.js';
+export { dryRun, DryRun } from './plan/dry-run.js';
+export type { Chapter, PlannedOutput, Track } from './plan/plan.js';
+export { plan, silenceSearches, type Plan } from './plan/plan.js';
+export { Sources } from './plan/sources.js';
+export { summarize, textDoesNotFit } from './plan/warnings.js';

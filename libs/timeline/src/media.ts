@@ -1,0 +1,80 @@
+/** Frames a second, as a fraction. */
+export type Rate = { num: number; den: number };
+export type Size = { width: number; height: number };
+
+/** How to read a source's picture. `width` and `height` are as displayed: upright, with square pixels. */
+export type Picture = Size & {
+  /** ffmpeg's name for the stream, or for the grid of tiles that a phone's HEIC is. */
+  stream: string;
+  /** Options that the decoder needs to give the whole picture. */
+  decoding: string[];
+  /** The upright size of a decoded frame, whose pixels may not be square. */
+  frame: Size;
+  alpha: boolean;
+  interlaced: boolean;
+  /** In ffmpeg's words, with what the file leaves unsaid filled in as players do. */
+  color: { matrix: string; range: 'tv' | 'pc'; primaries: string; transfer: string };
+};
+
+/** Times are seconds from the source's start. */
+export type Footage = Picture & { rate: Rate; duration: number; lastFrameAt: number; keyframes: number[] };
+
+export type Sound = {
+  /** One stream, or the two mono streams that broadcast files keep left and right in. */
+  streams: number[];
+  channels: number;
+  sampleRate: number;
+  duration: number;
+};
+
+export type Cue = { start: number; end: number; text: string };
+
+/** `origin` is the timestamp inside the file that counts as the source's start. */
+type Timed = { origin: number; duration: number };
+
+/** All that is known of a file once it has been probed. */
+export type Media =
+  | (Timed & { kind: 'video'; picture: Footage; sound?: Sound })
+  | (Timed & { kind: 'audio'; sound: Sound })
+  | { kind: 'still'; picture: Picture }
+  | { kind: 'subtitles'; cues: Cue[] }
+  | { kind: 'font'; family: string }
+  | { kind: 'text' };
+
+/** What a caller is told about an asset. */
+export type Facts = {
+  kind: Media['kind'];
+  duration?: number;
+  width?: number;
+  height?: number;
+  fps?: number;
+  hasSound?: boolean;
+  /** LUFS. Outputs have it, unless they are silent. */
+  loudness?: number;
+};
+
+/** An asset as the planner sees it. Plans name it by its content, so sending a file again reuses the work done on it. */
+export type SourceFile<Kind extends Media['kind'] = Media['kind']> = {
+  name: string;
+  sha256: string;
+  media: Extract<Media, { kind: Kind }>;
+};
+
+export type Range = { from: number; to: number };
+export type Warning = { code: WarningCode; message: string };
+
+export const WARNINGS = {
+  BARS_ADDED: 'A source has another shape than the frame, so bars show.',
+  SOURCE_UPSCALED: 'A source is enlarged by more than half, and may look soft.',
+  AUDIO_CUT_OFF: 'Sound is cut before its end, with no fade.',
+  LAST_FRAME_HELD: 'Narration outlasts a scene’s footage.',
+  TEXT_DOES_NOT_FIT: 'Text was made smaller, or cut, to fit its room.',
+  GLYPHS_MISSING: 'No installed font has some of a text’s characters.',
+  LAYER_OFF_FRAME: 'A layer lies outside the frame.',
+  METADATA_IGNORED: 'An output’s format has no place for some of its metadata.',
+  OUTPUT_BLACK: 'Every frame of an output is black.',
+  OUTPUT_SILENT: 'An output’s sound is silent throughout.',
+} as const;
+export type WarningCode = keyof typeof WARNINGS;
+
+export type Limits = { videoPixels: number; outputSeconds: number; scenes: number };

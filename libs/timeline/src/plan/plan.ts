@@ -1,0 +1,177 @@
+import type { Cue, Limits, Rate, Size, Warning } from '../media.js';
+import { perSecond, toFrames, toSeconds } from '../rate.js';
+import { FORMATS, type Format, type Metadata, type Quality } from '../schema/output.js';
+import type { EditRequest } from '../schema/requests.js';
+import type { PictureEncoding, Segment, SilenceSearch, Soundtrack } from '../work.js';
+import { frameCost } from './cost.js';
+import { briefOf, editOf, type Edit } from './edit.js';
+import { silenceSearchOf, trimOf } from './lengths.js';
+import { resolveOutputs, type Target } from './outputs.js';
+import { field, refuse, refuseOverLimit, seconds } from './refuse.js';
+import { endOf } from './schedule.js';
+import { segmentOf } from './segments.js';
+import type { Sources } from './sources.js';
+import { stretchesOf, type Stretch } from './stretches.js';
+import { layoutWarnings, summarize } from './warnings.js';
+
+/** CPU seconds that a segment aims to stay under: short enough to share out, long enough to compress well. */
+const SEGMENT_COST = 16;
+const GRID_SECONDS = [16, 8, 4, 2, 1];
+const LADDER_KEYFRAME_SECONDS = 2;
+const MAX_GIF_SECONDS = 600;
+const HAS_COVER: Format[] = ['mp4', 'mp3', 'm4a', 'm4b', 'opus', 'flac'];
+const HAS_TAGS: Format[] = [...HAS_COVER, 'webm', 'mov', 'wav'];
+
+export type Track = Size & { segments: Segment[] };
+export type Chapter = { start: number; end: number; title: string };
+
+export type PlannedOutput = {
+  name: string;
+  format: Format;
+  quality: Quality;
+  download: boolean;
+  /** One for each rung of a ladder, and none for sound or text. */
+  tracks: Track[];
+  soundtrack?: Soundtrack;
+  /** What an `srt` or `vtt` holds, or a video's subtitle track. */
+  cues: Cue[];
+  tags: Omit<Metadata, 'cover'>;
+  /** The SHA-256 of a still. */
+  cover?: string;
+};
+
+export type Plan = {
+  duration: number;
+  rate: Rate;
+  frames: number;
+  scenes: { start: number; duration: number }[];
+  chapters: Chapter[];
+  outputs: PlannedOutput[];
+  /** Work to do together, since it decodes or mixes the same things. */
+  batches: (Segment[] | Soundtrack[])[];
+  warnings: Warning[];
+};
+
+/** What must be searched for pauses before `plan` can settle the timing. */
+export function silenceSearches(request: EditRequest, sources: Sources, limits: Limits): SilenceSearch[] {
+  const { timeline, pathOf, withPicture } = briefOf(request, sources, limits);
+  return timeline.scenes.flatMap((scene, index) => {
+    if (!scene.removeSilence || !scene.source) return [];
+    const path = pathOf(index);
+    const file = sources.get(scene.source, field(path, 'source'), 'video', 'audio');
+    return [silenceSearchOf(file, trimOf(scene, path, file, withPicture), path)];
+  });
+}
+
+/** Turns a request into the work that makes its outputs. The same request and sources always give the same plan. */
+export function plan(request: EditRequest, sources: Sources, limits: Limits): Plan {
+  const brief = briefOf(request, sources, limits);
+  const edit = editOf(brief, sources, limits);
+  const { rate, frames, canvas } = edit;
+  const duration = toSeconds(frames, rate);
+  const targets = resolveOutputs(brief.outputs, canvas, brief.stem, limits);
+  const stretches = brief.withPicture ? stretchesOf(edit, gridFrames(targets, rate)) : [];
+  const { loudness, captions } = brief.timeline;
+
+  const outputs = targets.map((target): PlannedOutput => {
+    const { name, format, quality, download = true, path } = target;
+    const { picture, sound: codec } = FORMATS[format];
+    const isText = !picture && !codec;
+    if (isText && edit.cues.length === 0)
+      refuse(`${path} is ${format}, but there are no captions. Give some subtitles.`);
+    if (format === 'gif' && duration > MAX_GIF_SECONDS) {
+      refuseOverLimit(`${path} is a gif of ${seconds(duration)}, and the limit is ${MAX_GIF_SECONDS} s. Use mp4.`);
+    }
+    const isHeard = codec && (!picture || edit.mix.clips.length > 0);
+    return {
+      name,
+      format,
+      quality,
+      download,
+      tracks: target.sizes.map((size) => trackOf(target, size, stretches, edit)),
+      soundtrack: isHeard ? { kind: 'soundtrack', mix: edit.mix, loudness, encoding: { codec, quality } } : undefined,
+      cues: isText || (picture && codec && captions?.burn === false) ? edit.cues : [],
+      ...metadataOf(target, edit),
+    };
+  });
+
+  const layouts = targets.flatMap(({ sizes: [size] }) => (size ? layoutWarnings(edit, { ...size, canvas }) : []));
+  return {
+    duration,
+    rate,
+    frames,
+    scenes: edit.scenes.map((scene) => ({
+      start: toSeconds(scene.start, rate),
+      duration: toSeconds(scene.frames, rate),
+    })),
+    chapters: chaptersOf(edit),
+    outputs,
+    batches: batchesOf(outputs),
+    warnings: summarize([...edit.warnings, ...layouts]),
+  };
+}
+
+function encodingOf({ format, quality }: Target, rate: Rate): PictureEncoding {
+  const keyframeEvery = format === 'hls' ? toFrames(LADDER_KEYFRAME_SECONDS, rate) : undefined;
+  return { codec: FORMATS[format].picture ?? 'h264', quality, keyframeEvery };
+}
+
+/** The grid comes in a few sizes only, so that requests that differ a little still share segments. */
+function gridFrames(targets: Target[], rate: Rate): number {
+  const costs = targets.flatMap((target) => target.sizes.map((size) => frameCost(size, encodingOf(target, rate))));
+  const costPerSecond = Math.max(...costs) * perSecond(rate);
+  const length = GRID_SECONDS.find((each) => each * costPerSecond <= SEGMENT_COST) ?? 1;
+  return length * Math.max(1, Math.round(perSecond(rate)));
+}
+
+function trackOf(target: Target, size: Size, stretches: Stretch[], edit: Edit): Track {
+  const frame = { ...size, canvas: edit.canvas };
+  const encoding = encodingOf(target, edit.rate);
+  if (target.format !== 'jpg')
+    return { ...size, segments: stretches.map((each) => segmentOf(each, edit, frame, encoding)) };
+  const { at = 0, path } = target;
+  const duration = toSeconds(edit.frames, edit.rate);
+  const wanted = Math.min(edit.frames - 1, toFrames(at, edit.rate));
+  const stretch = stretches.find((each) => endOf(each) > wanted);
+  if (!stretch || at > duration) refuse(`${path}.at is ${seconds(at)}, but the output lasts ${seconds(duration)}.`);
+  // A transition cannot be entered halfway.
+  const part = stretch.transition ? stretch : { ...stretch, start: wanted, frames: 1 };
+  return { ...size, segments: [segmentOf(part, edit, frame, { ...encoding, pick: wanted - part.start })] };
+}
+
+function metadataOf({ metadata = {}, format, path }: Target, edit: Edit): Pick<PlannedOutput, 'tags' | 'cover'> {
+  const { cover: coverId, ...tags } = metadata;
+  const cover = coverId && edit.sources.get(coverId, `${path}.metadata.cover`, 'still').sha256;
+  const lost = Object.keys(metadata).filter((key) => !(key === 'cover' ? HAS_COVER : HAS_TAGS).includes(format));
+  if (lost.length > 0) {
+    edit.warnings.push({
+      code: 'METADATA_IGNORED',
+      message: `${path} is ${format}, which cannot hold ${lost.join(', ')}.`,
+    });
+  }
+  return { tags, cover: HAS_COVER.includes(format) ? cover : undefined };
+}
+
+/** Players show no gap before the first chapter, so what comes before it gets one. */
+function chaptersOf({ scenes, frames, rate }: Edit): Chapter[] {
+  const marks = scenes.flatMap(({ scene, start }) => (scene.chapter ? [{ start, title: scene.chapter }] : []));
+  if (marks[0]?.start) marks.unshift({ start: 0, title: 'Start' });
+  return marks.map(({ start, title }, index) => ({
+    start: toSeconds(start, rate),
+    end: toSeconds(marks[index + 1]?.start ?? frames, rate),
+    title,
+  }));
+}
+
+function batchesOf(outputs: PlannedOutput[]): Plan['batches'] {
+  const soundtracks = outputs.flatMap((output) => output.soundtrack ?? []);
+  const segments = outputs.flatMap(({ format, tracks }) =>
+    tracks.flatMap((track) =>
+      track.segments.map((segment, index) => ({ segment, batch: format === 'jpg' ? segment : index })),
+    ),
+  );
+  const pictures = [...Map.groupBy(segments, ({ batch }) => batch).values()].map((all) =>
+    all.map(({ segment }) => segment),
+  );
+  return soundtracks.length > 0 ? [soundtracks, ...pictures] : pictures;
+}

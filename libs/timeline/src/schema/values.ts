@@ -1,0 +1,80 @@
+import { colord, extend } from 'colord';
+import names from 'colord/plugins/names';
+import { z } from 'zod';
+
+extend([names as unknown as Parameters<typeof extend>[0][number]]);
+
+/** A number, or a string that `read` turns into one. One `type` list is far shorter to a model than an `anyOf`. */
+function numberOrText<T>(expected: string, read: (value: number | string) => T | undefined) {
+  return z
+    .unknown()
+    .transform((value, ctx) => {
+      const result = typeof value === 'number' || typeof value === 'string' ? read(value) : undefined;
+      if (result === undefined) ctx.issues.push({ code: 'custom', input: value, message: `Use ${expected}.` });
+      return result ?? z.NEVER;
+    })
+    .meta({ type: ['number', 'string'] });
+}
+
+const CLOCK = /^(?:(?:\d+:[0-5]?\d|\d+):[0-5]?\d|\d+)(?:\.\d+)?$/;
+
+function toSeconds(value: number | string): number | undefined {
+  if (typeof value === 'string' && !CLOCK.test(value)) return undefined;
+  const seconds =
+    typeof value === 'number' ? value : value.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+  return seconds >= 0 && seconds < 1e7 ? seconds : undefined;
+}
+
+export const Time = numberOrText('seconds from 0 up, or a time such as "1:41:02.5"', toSeconds);
+export const Duration = numberOrText(
+  'seconds above 0, or a time such as "1:30"',
+  (value) => toSeconds(value) || undefined,
+);
+
+/** Pixels, or a share of the whole such as "12%". */
+export type Length = number | `${number}%`;
+
+function toLength(value: number | string, isAllowed: (amount: number) => boolean): Length | undefined {
+  const [, digits, unit] = /^(-?\d+(?:\.\d+)?)(%|px)?$/.exec(String(value)) ?? [];
+  const amount = typeof value === 'number' ? value : Number(digits);
+  if (!isAllowed(amount) || Math.abs(amount) > (unit === '%' ? 400 : 32_768)) return undefined;
+  return unit === '%' ? `${amount}%` : amount;
+}
+
+export const Offset = numberOrText('pixels, or a share such as "12%"', (value) => toLength(value, Number.isFinite));
+export const Extent = numberOrText('pixels above 0, or a share such as "12%"', (value) =>
+  toLength(value, (amount) => amount > 0),
+);
+
+export const Color = z
+  .string()
+  .refine((text) => colord(text).isValid(), 'Use a CSS colour such as "#102030" or "white".');
+
+/** A CSS colour as `#rrggbbaa`, which both ffmpeg and Pango read. */
+export function toHex(color: string): string {
+  return colord(color).toHex().padEnd(9, 'f');
+}
+
+export const Source = z.string().min(1).max(2048);
+export const Volume = z.number().min(0).max(16);
+export const Pixels = z.number().min(16).max(8192);
+export const Loudness = z.number().min(-40).max(-5);
+
+/** Text that reaches a file or a tag. Postgres and C strings can hold neither a NUL nor half a surrogate pair. */
+export const text = (max: number) =>
+  z
+    .string()
+    .min(1)
+    .max(max)
+    .refine((value) => value.isWellFormed() && !value.includes('\0'), 'Remove the NUL or the broken character.');
+
+export const Position = z.preprocess(
+  // CSS takes the two words in either order, and "top center" for "top".
+  (value) => {
+    if (typeof value !== 'string') return value;
+    const words = value.split(/[\s-]+/).filter((word) => word !== 'center');
+    return (/^(left|right)$/.test(words[0] ?? '') ? words.reverse() : words).join(' ') || 'center';
+  },
+  z.enum(['center', 'top', 'bottom', 'left', 'right', 'top left', 'top right', 'bottom left', 'bottom right']),
+);
+export type Position = z.infer<typeof Position>;
