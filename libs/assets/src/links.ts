@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import type { Asset } from '@renderhall/database';
-import { toDigest, type DownloadTarget, type Target } from '@renderhall/mcp-files';
+import { safeName, toDigest, type DownloadTarget, type Target } from '@renderhall/mcp-files';
 import { Tickets } from './tickets.js';
 
 const DOWNLOAD_MS = 24 * 3600_000;
@@ -37,7 +37,7 @@ export class Links {
   /** For people and players. A playlist's members are relative to it, so they inherit its ticket. */
   link({ id, name, members }: Linkable): string {
     const ticket = this.tickets.issue('download', id, new Date(Date.now() + DOWNLOAD_MS));
-    return `${this.config.api.publicUrl}/media/${ticket}/${members ? HLS_ENTRY : encodeURIComponent(name)}`;
+    return `${this.config.api.publicUrl}/media/${ticket}/${members ? HLS_ENTRY : encodeURIComponent(safeName(name))}`;
   }
 
   /** Clients refuse a `url` that is not https, and some hosts take nothing but a `url`. */

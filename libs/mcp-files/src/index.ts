@@ -1,4 +1,4 @@
-export { FileInput, plainType, toDigest, UNKNOWN_TYPE, type Digest } from './wire/file-input.js';
+export { FileInput, needsUpload, plainType, toDigest, UNKNOWN_TYPE, type Digest } from './wire/file-input.js';
 export { FILES_EXTENSION, filesSettings, type FilesSettings } from './wire/settings.js';
 export { DownloadTarget, UploadRequest, UploadTarget, type Target } from './wire/targets.js';
 

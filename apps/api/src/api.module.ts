@@ -1,0 +1,45 @@
+import { Module } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { AccountsModule } from '@renderhall/accounts';
+import { AssetsModule } from '@renderhall/assets';
+import { ConfigModule } from '@renderhall/config';
+import { DatabaseModule } from '@renderhall/database';
+import { IntakeModule } from '@renderhall/intake';
+import { JobsModule } from '@renderhall/jobs';
+import { StorageModule } from '@renderhall/storage';
+import { ErrorsFilter } from './http/errors.filter.js';
+import { HealthController } from './http/health.controller.js';
+import { LoggingModule } from './http/logging.js';
+import { Shutdown } from './http/shutdown.js';
+import { JobResults } from './jobs/job-results.js';
+import { JobStarter } from './jobs/job-starter.js';
+import { Files } from './mcp/files.js';
+import { McpController } from './mcp/mcp.controller.js';
+import { ServerFactory } from './mcp/server-factory.js';
+import { JobTasks } from './mcp/tasks.js';
+import type { Tool } from './mcp/tool.js';
+import { Toolbox, TOOLS } from './mcp/toolbox.js';
+import { tools } from './tools/index.js';
+import { DownloadsController } from './transfers/downloads.controller.js';
+import { UploadsController } from './transfers/uploads.controller.js';
+
+@Module({
+  imports: [
+    ConfigModule,
+    LoggingModule,
+    DatabaseModule,
+    StorageModule,
+    AccountsModule,
+    AssetsModule,
+    JobsModule,
+    IntakeModule,
+  ],
+  controllers: [McpController, UploadsController, DownloadsController, HealthController],
+  providers: [
+    ...[ServerFactory, Files, JobTasks, JobStarter, JobResults, Toolbox, Shutdown],
+    ...tools,
+    { provide: TOOLS, inject: tools, useFactory: (...all: Tool[]) => all },
+    { provide: APP_FILTER, useClass: ErrorsFilter },
+  ],
+})
+export class ApiModule {}

@@ -1,0 +1,32 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Config } from '@renderhall/config';
+import { LoggerModule } from 'nestjs-pino';
+
+/** What follows these in a path is a ticket, and a path that we do not know could be a mistyped one. */
+const ROUTE = /^\/(mcp\/(uploads|downloads)|mcp|media|healthz|readyz)\b/;
+const METHOD = /^[a-z]+(\/[a-z_]+){0,2}$/;
+
+/** Only what is named here reaches the log: no other header, no query and no body. */
+function describeRequest({ method, originalUrl, url, headers }: IncomingMessage & { originalUrl?: string }) {
+  const mcpMethod = METHOD.exec(String(headers['mcp-method'] ?? ''))?.[0];
+  return { method, route: ROUTE.exec(originalUrl ?? url ?? '')?.[0], mcpMethod };
+}
+
+function levelOf(request: IncomingMessage, { statusCode }: ServerResponse) {
+  if (statusCode >= 500) return 'error';
+  const { route, mcpMethod } = describeRequest(request);
+  const isPoll = route === '/healthz' || route === '/readyz' || mcpMethod === 'tasks/get';
+  return isPoll && statusCode < 400 ? 'debug' : 'info';
+}
+
+export const LoggingModule = LoggerModule.forRootAsync({
+  inject: [Config],
+  useFactory: (config: Config) => ({
+    pinoHttp: {
+      level: config.logLevel,
+      wrapSerializers: false,
+      serializers: { req: describeRequest, res: ({ statusCode }: ServerResponse) => ({ statusCode }) },
+      customLogLevel: levelOf,
+    },
+  }),
+});

@@ -1,0 +1,73 @@
+import { All, Controller, HttpException, Logger, Req, Res, type BeforeApplicationShutdown } from '@nestjs/common';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  localhostAllowedHostnames,
+  validateHostHeader,
+  validateOriginHeader,
+} from '@modelcontextprotocol/server';
+import { Accounts } from '@renderhall/accounts';
+import { Config } from '@renderhall/config';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { authInfoFor } from './caller.js';
+import { ServerFactory } from './server-factory.js';
+
+/** Room for the largest timeline, beside the inline files. */
+const ARGUMENT_BYTES = 16 * 1024 * 1024;
+
+@Controller()
+export class McpController implements BeforeApplicationShutdown {
+  private readonly log = new Logger(McpController.name);
+  private readonly hostnames: string[];
+  private readonly handler;
+  private readonly serve;
+  private readonly inFlight = new Set<Promise<void>>();
+
+  constructor(
+    private readonly accounts: Accounts,
+    servers: ServerFactory,
+    { api, limits }: Config,
+  ) {
+    this.hostnames = [new URL(api.publicUrl).hostname, ...api.allowedHosts, ...localhostAllowedHostnames()];
+    const maxRequestBodySize = ARGUMENT_BYTES + Math.ceil((limits.inlineBytes * 4) / 3);
+    // The SDK's messages can quote a request, so only the kind of error is logged.
+    const onerror = ({ name }: Error) => this.log.debug({ name }, 'request refused');
+    this.handler = createMcpHandler(() => servers.create(), { maxRequestBodySize, onerror });
+    this.serve = toNodeHandler(this.handler, { maxRequestBodySize });
+  }
+
+  @All('mcp')
+  async mcp(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    this.refuseOtherSites(request);
+    const auth = authInfoFor(await this.authenticate(request, reply));
+
+    const served = this.serve(Object.assign(request.raw, { auth }), reply.hijack().raw);
+    // A listen stream never ends of itself, so a shutdown must not wait for one.
+    if (request.headers['mcp-method'] !== 'subscriptions/listen') this.inFlight.add(served);
+    await served.finally(() => this.inFlight.delete(served));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.allSettled(this.inFlight);
+    await this.handler.close();
+  }
+
+  /** Keeps a web page from reaching the server through its visitor's browser, by DNS rebinding or otherwise. */
+  private refuseOtherSites({ headers }: FastifyRequest): void {
+    for (const check of [
+      validateHostHeader(headers.host, this.hostnames),
+      validateOriginHeader(headers.origin, this.hostnames),
+    ]) {
+      if (!check.ok)
+        throw new HttpException(`${check.message}. If it is yours, add it to RENDERHALL_ALLOWED_HOSTS.`, 403);
+    }
+  }
+
+  private async authenticate({ headers }: FastifyRequest, reply: FastifyReply): Promise<string> {
+    const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+    const accountId = key && (await this.accounts.authenticate(key));
+    if (accountId) return accountId;
+    reply.header('www-authenticate', key ? 'Bearer error="invalid_token"' : 'Bearer');
+    throw new HttpException('Send a valid API key, as "Authorization: Bearer KEY".', 401);
+  }
+}

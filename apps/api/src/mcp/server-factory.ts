@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { McpServer } from '@modelcontextprotocol/server';
+import { version } from '../package.js';
+import { Files } from './files.js';
+import { readGuides } from './resources.js';
+import { JobTasks } from './tasks.js';
+import { Toolbox } from './toolbox.js';
+
+const INSTRUCTIONS = `Renderhall edits, converts and inspects video and audio. You never handle file bytes or ffmpeg.
+
+- A source is an assetId, or the name of a file attached in the same call's files. The server cannot read local paths or fetch URLs.
+- For one edit, attach the files to render or transcode. To work on footage over several calls, send it once with add_media.
+- Look before you cut: inspect_media shows frames and finds cuts and silences. Run it on an output to check your work.
+- Every output is an asset, so it can be the source of the next job.
+- To revise, send the whole timeline again. Only what changed is encoded again. get_job with includeRequest returns the last one.
+- If a job is still queued or running, call get_job with waitSeconds. Do not start it again.
+- Times are seconds or "1:41:02.5". Errors name the field and the fix.
+- renderhall://docs/authoring.md has recipes, and renderhall://examples/ has whole requests.`;
+
+/** Makes the server that answers one request. All that is costly was built at boot. */
+@Injectable()
+export class ServerFactory {
+  private readonly guides = readGuides();
+
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly files: Files,
+    private readonly tasks: JobTasks,
+  ) {}
+
+  create(): McpServer {
+    const mcp = new McpServer(
+      { name: 'renderhall', title: 'Renderhall', version },
+      { instructions: INSTRUCTIONS, extensions: [this.files, this.tasks.extension] },
+    );
+    const { server } = mcp;
+    server.registerCapabilities({ tools: { listChanged: false }, resources: { listChanged: false } });
+    server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listing }));
+    server.setRequestHandler('tools/call', ({ params }, ctx) => this.toolbox.call(params.name, params.arguments, ctx));
+    for (const { uri, name, description, mimeType, text } of this.guides) {
+      mcp.registerResource(name, uri, { description, mimeType }, () => ({ contents: [{ uri, mimeType, text }] }));
+    }
+    return mcp;
+  }
+}

@@ -1,0 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+// This file and its bundle in dist/apps/api are equally deep.
+export const packageFolder = join(import.meta.dirname, '../../..');
+
+export const { version } = JSON.parse(readFileSync(join(packageFolder, 'package.json'), 'utf8')) as { version: string };

@@ -1,0 +1,34 @@
+import { Injectable } from '@nestjs/common';
+import { Assets, isText, Links, readTextPage } from '@renderhall/assets';
+import { ObjectStore } from '@renderhall/storage';
+import { z } from 'zod';
+import { assetView, AssetView } from '../jobs/asset-view.js';
+import { READS, structured, type Call, type Tool } from '../mcp/tool.js';
+import { ShortText, WaitSeconds } from './arguments.js';
+import { Cursor } from './paging.js';
+
+@Injectable()
+export class GetMedia implements Tool {
+  readonly name = 'get_media';
+  readonly title = 'Get an asset';
+  readonly description = `An asset’s state, size and duration, and a fresh link to it. For subtitles and other text, also the text itself, a page at a time. To see frames, use inspect_media.`;
+  readonly annotations = READS;
+  readonly input = z.strictObject({
+    assetId: ShortText,
+    waitSeconds: WaitSeconds.describe('Wait up to this long for probing to end. Default 0.'),
+    cursor: Cursor,
+  });
+  readonly output = AssetView.extend({ text: z.string(), nextCursor: z.string() });
+
+  constructor(
+    private readonly assets: Assets,
+    private readonly links: Links,
+    private readonly objects: ObjectStore,
+  ) {}
+
+  async run({ assetId, waitSeconds = 0, cursor }: z.output<typeof this.input>, { accountId, signal }: Call) {
+    const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal);
+    const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : {};
+    return structured({ ...assetView(asset), url: this.links.link(asset), ...page });
+  }
+}

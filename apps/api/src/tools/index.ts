@@ -1,0 +1,24 @@
+import { AddMedia } from './add-media.js';
+import { CancelJob } from './cancel-job.js';
+import { DeleteMedia } from './delete-media.js';
+import { GetJob } from './get-job.js';
+import { GetMedia } from './get-media.js';
+import { InspectMedia } from './inspect-media.js';
+import { ListJobs } from './list-jobs.js';
+import { ListMedia } from './list-media.js';
+import { Render } from './render.js';
+import { Transcode } from './transcode.js';
+
+/** In the order that `tools/list` gives them. */
+export const tools = [
+  AddMedia,
+  Render,
+  Transcode,
+  InspectMedia,
+  GetJob,
+  ListJobs,
+  CancelJob,
+  GetMedia,
+  ListMedia,
+  DeleteMedia,
+];

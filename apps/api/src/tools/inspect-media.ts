@@ -1,0 +1,23 @@
+import { Injectable } from '@nestjs/common';
+import { InspectRequest } from '@renderhall/timeline';
+import { z } from 'zod';
+import { JobStarter, StartedJob } from '../jobs/job-starter.js';
+import { ADDS, type Call, type Tool } from '../mcp/tool.js';
+
+@Injectable()
+export class InspectMedia implements Tool {
+  readonly name = 'inspect_media';
+  readonly title = 'Look at media';
+  readonly description = `See and measure a file before you edit it, or an output after. Returns a time-stamped contact sheet as an image, with the loudness and the times of cuts and silences. Narrow it with from and to, or give at for single frames. source is an assetId or the name of a file in files.`;
+  readonly annotations = ADDS;
+  readonly input;
+  readonly output = StartedJob;
+
+  constructor(private readonly starter: JobStarter) {
+    this.input = z.strictObject({ ...InspectRequest.shape, ...starter.arguments });
+  }
+
+  run({ source, from, to, at, ...rest }: z.output<typeof this.input>, call: Call) {
+    return this.starter.start({ tool: this.name, request: { source, from, to, at } }, rest, call);
+  }
+}

@@ -1,0 +1,2 @@
+export { Intake, IntakeModule } from './intake.js';
+export type { Submission } from './submission.js';

@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import type { FileInput } from '@renderhall/mcp-files';
+import { mapSources, type JobRequest } from '@renderhall/timeline';
+import stringify from 'safe-stable-stringify';
+
+/** A call that asks for a job. Its sources are still as the caller wrote them. */
+export type Submission = {
+  accountId: string;
+  job: JobRequest;
+  files: FileInput[];
+  label?: string;
+  idempotencyKey?: string;
+  declaredDownload: boolean;
+};
+
+/** The files that a source could mean: the one with that id, else those with that name. */
+export function filesCalled(source: string, files: FileInput[]): FileInput[] {
+  const byId = files.filter(({ id }) => id === source);
+  return byId.length > 0 ? byId : files.filter(({ name }) => name?.normalize() === source.normalize());
+}
+
+/** Equal for repeats of one request. A host may pick new file ids for each call, so files count by position. */
+export function hashRequest({ job, files, label }: Submission): string {
+  const request = mapSources(job.request, (source) => {
+    const [file] = filesCalled(source, files);
+    return file ? `files[${files.indexOf(file)}]` : source;
+  });
+  const contents = files.map(({ name, size, digest, data }) => ({
+    name,
+    size,
+    digest: data === undefined ? digest?.value : sha256(Buffer.from(data, 'base64')),
+  }));
+  return sha256(stringify([job.tool, request, contents, label]));
+}
+
+function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('base64url');
+}
