@@ -15,4 +15,5 @@ export { dryRun, DryRun } from './plan/dry-run.js';
 export type { Chapter, PlannedOutput, Track } from './plan/plan.js';
 export { plan, silenceSearches, type Plan } from './plan/plan.js';
 export { Sources } from './plan/sources.js';
-export { summarize, textDoesNotFit } from './plan/warnings.js';
+export { planInspection, type Inspection } from './plan/inspection.js';
+export { sourceWarnings, summarize, textDoesNotFit } from './plan/warnings.js';

@@ -29,8 +29,13 @@ export type Sound = {
 
 export type Cue = { start: number; end: number; text: string };
 
-/** `origin` is the timestamp inside the file that counts as the source's start. */
-type Timed = { origin: number; duration: number };
+type Timed = {
+  /** The timestamp inside the file that counts as the source's start. */
+  origin: number;
+  duration: number;
+  /** The length that the header gives, when the file holds much less. */
+  claimedDuration?: number;
+};
 
 /** All that is known of a file once it has been probed. */
 export type Media =
@@ -66,10 +71,13 @@ export type Warning = { code: WarningCode; message: string };
 export const WARNINGS = {
   BARS_ADDED: 'A source has another shape than the frame, so bars show.',
   SOURCE_UPSCALED: 'A source is enlarged by more than half, and may look soft.',
+  SOURCE_DAMAGED: 'Part of a source is missing or does not decode cleanly.',
+  LOUDNESS_MISSED: 'The target loudness cannot be reached without going over the true peak limit.',
   AUDIO_CUT_OFF: 'Sound is cut before its end, with no fade.',
   LAST_FRAME_HELD: 'Narration outlasts a scene’s footage.',
   TEXT_DOES_NOT_FIT: 'Text was made smaller, or cut, to fit its room.',
   GLYPHS_MISSING: 'No installed font has some of a text’s characters.',
+  FONT_MISSING: 'A `fontFamily` is not installed, so the default font is used.',
   LAYER_OFF_FRAME: 'A layer lies outside the frame.',
   METADATA_IGNORED: 'An output’s format has no place for some of its metadata.',
   OUTPUT_BLACK: 'Every frame of an output is black.',

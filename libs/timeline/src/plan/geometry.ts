@@ -71,3 +71,9 @@ export function toDecoded(box: Box, { width, height, frame }: Picture, rounding:
   const [y, down] = edges(box.y, box.height, height, frame.height);
   return { x, y, width: across, height: down };
 }
+
+/** No larger than `longest` on either side. */
+export function shrunk({ width, height }: Size, longest: number): Size {
+  const scale = Math.min(1, longest / Math.max(width, height));
+  return { width: Math.round(width * scale), height: Math.round(height * scale) };
+}

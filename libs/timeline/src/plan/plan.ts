@@ -2,9 +2,11 @@ import type { Cue, Limits, Rate, Size, Warning } from '../media.js';
 import { perSecond, toFrames, toSeconds } from '../rate.js';
 import { FORMATS, type Format, type Metadata, type Quality } from '../schema/output.js';
 import type { EditRequest } from '../schema/requests.js';
+import type { Scene } from '../schema/timeline.js';
 import type { PictureEncoding, Segment, SilenceSearch, Soundtrack } from '../work.js';
 import { frameCost } from './cost.js';
 import { briefOf, editOf, type Edit } from './edit.js';
+import { shrunk } from './geometry.js';
 import { silenceSearchOf, trimOf } from './lengths.js';
 import { resolveOutputs, type Target } from './outputs.js';
 import { field, refuse, refuseOverLimit, seconds } from './refuse.js';
@@ -12,13 +14,15 @@ import { endOf } from './schedule.js';
 import { segmentOf } from './segments.js';
 import type { Sources } from './sources.js';
 import { stretchesOf, type Stretch } from './stretches.js';
-import { layoutWarnings, summarize } from './warnings.js';
+import { layoutWarnings, sourceWarnings, summarize } from './warnings.js';
 
 /** CPU seconds that a segment aims to stay under: short enough to share out, long enough to compress well. */
 const SEGMENT_COST = 16;
 const GRID_SECONDS = [16, 8, 4, 2, 1];
 const LADDER_KEYFRAME_SECONDS = 2;
 const MAX_GIF_SECONDS = 600;
+/** The size that podcast directories ask for. */
+const COVER_PIXELS = 1400;
 const HAS_COVER: Format[] = ['mp4', 'mp3', 'm4a', 'm4b', 'opus', 'flac'];
 const HAS_TAGS: Format[] = [...HAS_COVER, 'webm', 'mov', 'wav'];
 
@@ -36,8 +40,7 @@ export type PlannedOutput = {
   /** What an `srt` or `vtt` holds, or a video's subtitle track. */
   cues: Cue[];
   tags: Omit<Metadata, 'cover'>;
-  /** The SHA-256 of a still. */
-  cover?: string;
+  cover?: Segment;
 };
 
 export type Plan = {
@@ -91,7 +94,7 @@ export function plan(request: EditRequest, sources: Sources, limits: Limits): Pl
       tracks: target.sizes.map((size) => trackOf(target, size, stretches, edit)),
       soundtrack: isHeard ? { kind: 'soundtrack', mix: edit.mix, loudness, encoding: { codec, quality } } : undefined,
       cues: isText || (picture && codec && captions?.burn === false) ? edit.cues : [],
-      ...metadataOf(target, edit),
+      ...metadataOf(target, edit, limits),
     };
   });
 
@@ -107,7 +110,7 @@ export function plan(request: EditRequest, sources: Sources, limits: Limits): Pl
     chapters: chaptersOf(edit),
     outputs,
     batches: batchesOf(outputs),
-    warnings: summarize([...edit.warnings, ...layouts]),
+    warnings: summarize([...sourceWarnings(sources.all()), ...edit.warnings, ...layouts]),
   };
 }
 
@@ -139,9 +142,23 @@ function trackOf(target: Target, size: Size, stretches: Stretch[], edit: Edit): 
   return { ...size, segments: [segmentOf(part, edit, frame, { ...encoding, pick: wanted - part.start })] };
 }
 
-function metadataOf({ metadata = {}, format, path }: Target, edit: Edit): Pick<PlannedOutput, 'tags' | 'cover'> {
-  const { cover: coverId, ...tags } = metadata;
-  const cover = coverId && edit.sources.get(coverId, `${path}.metadata.cover`, 'still').sha256;
+/** The first frame of a scene, as a JPEG. */
+export function posterOf(scene: Scene, size: Size, sources: Sources, limits: Limits): Segment {
+  const request = {
+    timeline: { ...size, scenes: [{ ...scene, fit: 'cover' as const }] },
+    outputs: [{ format: 'jpg' as const }],
+  };
+  return plan({ tool: 'render', request }, sources, limits).outputs[0]!.tracks[0]!.segments[0]!;
+}
+
+function metadataOf(
+  { metadata = {}, format, path }: Target,
+  edit: Edit,
+  limits: Limits,
+): Pick<PlannedOutput, 'tags' | 'cover'> {
+  const { cover: source, ...tags } = metadata;
+  const still = source && edit.sources.get(source, `${path}.metadata.cover`, 'still').media.picture;
+  const cover = still ? posterOf({ source }, shrunk(still, COVER_PIXELS), edit.sources, limits) : undefined;
   const lost = Object.keys(metadata).filter((key) => !(key === 'cover' ? HAS_COVER : HAS_TAGS).includes(format));
   if (lost.length > 0) {
     edit.warnings.push({
@@ -173,5 +190,6 @@ function batchesOf(outputs: PlannedOutput[]): Plan['batches'] {
   const pictures = [...Map.groupBy(segments, ({ batch }) => batch).values()].map((all) =>
     all.map(({ segment }) => segment),
   );
-  return soundtracks.length > 0 ? [soundtracks, ...pictures] : pictures;
+  const covers = outputs.flatMap((output) => output.cover ?? []);
+  return [soundtracks, covers, ...pictures].filter((batch) => batch.length > 0);
 }

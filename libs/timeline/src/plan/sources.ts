@@ -19,6 +19,10 @@ export class Sources {
     readonly silences: (search: SilenceSearch) => Range[] | undefined = () => undefined,
   ) {}
 
+  all(): Iterable<SourceFile> {
+    return this.files.values();
+  }
+
   find(id: string): SourceFile | undefined {
     return this.files.get(id);
   }

@@ -1,4 +1,4 @@
-import type { Warning } from '../media.js';
+import type { SourceFile, Warning } from '../media.js';
 import { roundTo, toSeconds } from '../rate.js';
 import type { Card } from '../work.js';
 import type { Edit, StagedScene } from './edit.js';
@@ -12,6 +12,14 @@ import { textOf } from './text.js';
 
 const MOST_OF_A_KIND = 5;
 const SOFT_SCALE = 1.5;
+
+export function sourceWarnings(files: Iterable<SourceFile>): Warning[] {
+  return [...files].flatMap(({ name, media }): Warning[] => {
+    if (!('claimedDuration' in media) || !media.claimedDuration) return [];
+    const amounts = `says it is ${seconds(media.claimedDuration)} long but holds ${seconds(media.duration)}`;
+    return [{ code: 'SOURCE_DAMAGED', message: `${name} ${amounts}. Its end may be missing.` }];
+  });
+}
 
 /** What is legal in this layout but probably unmeant. */
 export function layoutWarnings(edit: Edit, frame: Frame): Warning[] {

@@ -1,0 +1,12 @@
+export { subfolder, unreadable } from './ffmpeg.js';
+export type { Located, OpenSource, OpenSources } from './input.js';
+export { assemble, type Pieces } from './output/assemble.js';
+export { checkOutput } from './output/check.js';
+export { packLadder, type Members } from './output/ladder.js';
+export { encodeSegments } from './picture/encode.js';
+export { fontFamilyOf } from './picture/fonts.js';
+export { findCuts, tile } from './picture/survey.js';
+export { probe, type Probed } from './probe/probe.js';
+export { diskFull, ffmpegVersion, type Workspace } from './run.js';
+export { masterSoundtracks } from './sound/master.js';
+export { listen } from './sound/silences.js';

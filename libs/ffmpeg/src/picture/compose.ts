@@ -1,0 +1,128 @@
+import {
+  toSeconds,
+  type Content,
+  type Overlay,
+  type Segment,
+  type Shot,
+  type Span,
+  type TransitionType,
+} from '@renderhall/timeline';
+import type { Filters, Pad } from '../graph.js';
+import { ownInput } from '../input.js';
+import { AS_BT709, flat, held, numbered, opaque, TO_BT709, type Canvas } from './canvas.js';
+import { drawFitted } from './fitted.js';
+import { drawWaveform } from './waveform.js';
+
+/** The files made beforehand for text and waveforms. */
+export type Props = (content: Content) => string;
+
+/** A picture so far. Until something on it moves it is one frame, so a slide is scaled and lettered only once. */
+type Stack = { pad: Pad; moves: boolean };
+type Piece = Stack & { x: number | string; y: number | string; alpha: boolean };
+
+const TRANSITIONS: Record<TransitionType, string> = {
+  fade: 'fade',
+  'fade-black': 'fadeblack',
+  'wipe-left': 'wipeleft',
+  'wipe-right': 'wiperight',
+  'wipe-up': 'wipeup',
+  'wipe-down': 'wipedown',
+  'slide-left': 'slideleft',
+  'slide-right': 'slideright',
+  'slide-up': 'slideup',
+  'slide-down': 'slidedown',
+};
+
+/** Adds a segment's picture to the canvas's graph. */
+export function compose(segment: Segment, canvas: Canvas, props: Props): Pad {
+  const { graph, rate, depth } = canvas;
+  const { frames, transition } = segment;
+  const all: Span = { start: 0, frames };
+  const running = ({ pad, moves }: Stack) => (moves ? pad : graph.chain(pad, [held(frames, rate)]));
+
+  const put = (under: Stack, piece: Piece, span = all): Stack => {
+    const isThroughout = span.frames === frames;
+    const moves = under.moves || piece.moves || !isThroughout;
+    const enable = isThroughout
+      ? ''
+      : `:enable='between(round(t*${rate.num}/${rate.den}),${span.start},${span.start + span.frames - 1})'`;
+    const overlay = `overlay=x=${piece.x}:y=${piece.y}:format=${depth.overlay}:eval=init${enable}`;
+    const top = graph.chain(piece.pad, [numbered(rate, piece.moves ? span.start : 0)]);
+    const bottom = moves ? running(under) : graph.chain(under.pad, [numbered(rate)]);
+    return { pad: graph.chain([bottom, top], [overlay]), moves };
+  };
+
+  const layer = (under: Stack, overlay: Overlay): Stack =>
+    piecesOf(overlay, canvas, props).reduce(
+      (stack, piece) => put(stack, faded(piece, overlay, canvas), overlay),
+      under,
+    );
+
+  const draw = ({ background, picture, overlays }: Shot): Stack => {
+    const pieces = picture ? drawFitted(picture, frames, canvas) : [];
+    const first = pieces[0]?.alpha === false ? pieces.shift() : undefined;
+    const bars =
+      first && `pad=${canvas.width}:${canvas.height}:${first.place.x}:${first.place.y}:${opaque(background)}`;
+    const base = first
+      ? { ...first, pad: graph.chain(first.pad, [bars]) }
+      : { pad: flat(background, canvas), moves: false };
+    return overlays.reduce(
+      layer,
+      pieces.reduce<Stack>((stack, piece) => put(stack, { ...piece, ...piece.place }), base),
+    );
+  };
+
+  const cross = (type: TransitionType, shots: Shot[]): Stack => {
+    const pads = shots.map((shot) =>
+      graph.chain(running(draw(shot)), [numbered(rate), `fps=${rate.num}/${rate.den}:eof_action=pass`]),
+    );
+    const xfade = `xfade=transition=${TRANSITIONS[type]}:offset=0:duration=${toSeconds(frames, rate).toFixed(6)}`;
+    return { pad: graph.chain(pads, [xfade, `format=${depth.opaque}`, numbered(rate)]), moves: true };
+  };
+
+  const scene = transition ? cross(transition.type, [transition.from, segment.shot]) : draw(segment.shot);
+  // Side data is where a source's location, colour profile and HDR figures travel.
+  return graph.chain(running(segment.overlays.reduce(layer, scene)), ['sidedata=delete', AS_BT709, numbered(rate)]);
+}
+
+function piecesOf({ content, frames }: Overlay, canvas: Canvas, props: Props): Piece[] {
+  const { graph, depth } = canvas;
+  if (content.type === 'picture') {
+    return drawFitted(content.picture, frames, canvas).map((piece) => ({ ...piece, ...piece.place }));
+  }
+  const input = graph.input(ownInput(props(content)));
+  const toCanvas = [`scale=${TO_BT709}`, `format=${depth.alpha}`, AS_BT709];
+  if (content.type === 'waveform') {
+    const waves = drawWaveform({ label: `${input}:a`, type: 'audio' }, content, frames, canvas);
+    return [{ pad: graph.chain(waves, toCanvas), ...content.place, moves: true, alpha: true }];
+  }
+  const { x, y, shareX, shareY } = content.pin;
+  const pad = graph.chain({ label: `${input}:v`, type: 'video' }, toCanvas);
+  return [{ pad, x: `${x}-w*${shareX}`, y: `${y}-h*${shareY}`, moves: false, alpha: true }];
+}
+
+function faded(
+  piece: Piece,
+  { start, frames, opacity, fadeIn, fadeOut }: Overlay,
+  { graph, rate, depth }: Canvas,
+): Piece {
+  if (opacity === 1 && !fadeIn && !fadeOut) return piece;
+  // A fade may have begun in an earlier segment, and the filter takes no negative times, so its clock starts early.
+  const lead = Math.max(0, -(fadeIn?.start ?? 0), -(fadeOut?.start ?? 0));
+  const time = (count: number) => toSeconds(count, rate).toFixed(6);
+  const fade = (type: string, span?: Span) =>
+    span && `fade=${type}:alpha=1:st=${time(span.start + lead)}:d=${time(span.frames)}`;
+  const fades: Filters = [
+    !piece.moves && held(frames, rate),
+    numbered(rate, start + lead),
+    fade('in', fadeIn),
+    fade('out', fadeOut),
+  ];
+  const isFading = Boolean(fadeIn ?? fadeOut);
+  const filters = [
+    `format=${depth.alpha}`,
+    opacity < 1 && `lutyuv=y=val:u=val:v=val:a=val*${opacity}`,
+    ...(isFading ? fades : []),
+  ];
+  return { ...piece, pad: graph.chain(piece.pad, filters), moves: piece.moves || isFading };
+}

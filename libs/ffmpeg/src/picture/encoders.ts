@@ -1,0 +1,85 @@
+import { perSecond, type PictureCodec, type Quality, type Rate, type Segment } from '@renderhall/timeline';
+import { EIGHT_BIT, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
+
+const X264: Record<Quality, [preset: string, crf: number]> = {
+  draft: ['superfast', 27],
+  standard: ['veryfast', 20],
+  high: ['fast', 18],
+  master: ['fast', 12],
+};
+const VP9: Record<Quality, [speed: number, crf: number]> = {
+  draft: [8, 38],
+  standard: [6, 26],
+  high: [5, 20],
+  master: [5, 12],
+};
+/** Proxy, LT, standard and HQ. */
+const PRORES: Record<Quality, number> = { draft: 0, standard: 2, high: 3, master: 3 };
+const JPEG: Record<Quality, number> = { draft: 8, standard: 3, high: 2, master: 1 };
+
+/** Ticks a second in a segment's file. A frame is a whole number of them. */
+export const timescaleOf = ({ num, den }: Rate): number => (den === 1 ? num * 512 : num);
+
+const inMov = (rate: Rate, format = 'mp4') => ['-video_track_timescale', String(timescaleOf(rate)), '-f', format];
+
+type Encoder = { depth: Depth; filters?: string[]; args: (segment: Segment) => string[] };
+
+export const ENCODERS: Record<PictureCodec, Encoder> = {
+  h264: {
+    depth: EIGHT_BIT,
+    args: (segment) => {
+      const [preset, crf] = X264[segment.encoding.quality];
+      // `stitchable` keeps the parameter sets the same in every segment, so that one header serves the joined file.
+      const x264 = ['stitchable=1', ...ladderParameters(segment)].join(':');
+      return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', x264, ...inMov(segment.rate)];
+    },
+  },
+  vp9: {
+    depth: EIGHT_BIT,
+    args: ({ encoding, rate }) => {
+      const [speed, crf] = VP9[encoding.quality];
+      const effort = ['-deadline', speed > 5 ? 'realtime' : 'good', '-cpu-used', String(speed), '-row-mt', '1'];
+      return ['-c:v', 'libvpx-vp9', ...effort, '-crf', String(crf), '-b:v', '0', '-g', '240', ...inMov(rate)];
+    },
+  },
+  prores: {
+    depth: TEN_BIT,
+    args: ({ encoding, rate }) => [
+      '-c:v',
+      'prores_aw',
+      '-profile:v',
+      String(PRORES[encoding.quality]),
+      '-vendor',
+      'apl0',
+      ...inMov(rate, 'mov'),
+    ],
+  },
+  lossless: {
+    depth: FULL_COLOR,
+    args: ({ rate }) => [
+      '-c:v',
+      'libx264',
+      '-preset',
+      'ultrafast',
+      '-qp',
+      '0',
+      '-x264-params',
+      'stitchable=1',
+      ...inMov(rate),
+    ],
+  },
+  jpeg: {
+    depth: FULL_COLOR,
+    // A JPEG says nothing of its colour: every viewer takes it as full-range BT.601.
+    filters: ['scale=out_color_matrix=bt601:out_range=pc', 'format=yuvj420p'],
+    args: ({ encoding }) => ['-c:v', 'mjpeg', '-qmin', '1', '-q:v', String(JPEG[encoding.quality]), '-f', 'mjpeg'],
+  },
+};
+
+/** A ladder's rungs have their keyframes in step, and a ceiling on bit rate that a player can plan for. */
+function ladderParameters({ encoding, width, height, rate }: Segment): string[] {
+  if (!encoding.keyframeEvery) return [];
+  const generosity = { draft: 0.5, standard: 1, high: 1.5, master: 3 }[encoding.quality];
+  const kbps = Math.round(7000 * generosity * ((width * height * perSecond(rate)) / (1920 * 1080 * 30)) ** 0.75);
+  return [`keyint=${encoding.keyframeEvery}`, 'scenecut=0', `vbv-maxrate=${kbps}`, `vbv-bufsize=${kbps * 2}`];
+}

@@ -1,0 +1,81 @@
+import { perSecond, type Footage, type Picture, type Read, type Size } from '@renderhall/timeline';
+import type { Filters, Graph, Pad } from '../graph.js';
+import { seekTo, sourceInput, type OpenSource } from '../input.js';
+import { AS_BT709, numbered, TO_BT709, type Canvas } from './canvas.js';
+import { lutFor } from './color-lut.js';
+
+// Here every source takes the one form that the rest relies on: upright, progressive frames on the output's grid,
+// and then the canvas's colour.
+
+/** Tips a frame that lies halfway between two ticks the same way every time, despite a container's rounding. */
+const TIE_BREAK_SECONDS = 0.0012;
+
+export function pictureOf({ name, media }: OpenSource): Picture {
+  if (!('picture' in media)) throw new Error(`${name} has no picture.`);
+  return media.picture;
+}
+
+function decode(graph: Graph, source: OpenSource, options: string[] = []): Pad {
+  const { stream, decoding } = pictureOf(source);
+  // A recording can change size midway. Rebuilding the graph then would restart its trims, so a scaler absorbs it.
+  const input = graph.input(sourceInput(source, [...decoding, '-reinit_filter', '0', ...options]), source.name);
+  return { label: `${input}:${stream}`, type: 'video' };
+}
+
+export function readStill(graph: Graph, source: OpenSource): Pad {
+  return graph.chain(decode(graph, source), ['trim=end_frame=1', 'setpts=0']);
+}
+
+/** Exactly `read.frames` frames. Past the end of the source, its last frame is held. */
+export function readFootage({ graph, rate }: Pick<Canvas, 'graph' | 'rate'>, source: OpenSource, read: Read): Pad {
+  if (source.media.kind !== 'video') throw new Error(`${source.name} is not video.`);
+  const { origin, picture } = source.media;
+  const secondsPerFrame = read.speed / perSecond(rate);
+  const lastFrame = Math.ceil(picture.lastFrameAt / secondsPerFrame) + 1;
+  const first = Math.min(read.first, lastFrame);
+  const frames = Math.min(read.frames, lastFrame - first + 1);
+  const keyframe = keyframeBefore(picture, first * secondsPerFrame);
+  const fps = `${rate.num}/${rate.den}`;
+  // Half a tick early, since the filter rounds this up in ticks and down in microseconds.
+  const startsAt = ((first - 0.25) / perSecond(rate)).toFixed(6);
+  return graph.chain(decode(graph, source, keyframe > 0 ? seekTo(origin + keyframe + 0.0005) : []), [
+    `scale=${picture.frame.width}:${picture.frame.height}`,
+    picture.interlaced && 'bwdif=mode=send_frame:deint=interlaced',
+    // Only the true end is padded: frames that go missing anywhere else leave the segment short, and fail its check.
+    (first + frames + 1) * secondsPerFrame > picture.lastFrameAt &&
+      `tpad=stop_mode=clone:stop_duration=${(4 * secondsPerFrame + 1).toFixed(3)}`,
+    'settb=AVTB',
+    `setpts=(PTS-(${Math.round((origin - TIE_BREAK_SECONDS) * 1e6)}))/${read.speed}`,
+    `fps=${fps}:start_time=${startsAt}`,
+    `trim=end_frame=${frames}`,
+    frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
+    numbered(rate),
+  ]);
+}
+
+/** The frame on show at a time may be from long before it, but never from before this keyframe. */
+function keyframeBefore({ keyframes }: Footage, time: number): number {
+  return keyframes.findLast((keyframe) => keyframe <= time + 0.0005) ?? 0;
+}
+
+/** Scales to a size and converts to the canvas's colour. A table is applied after scaling, to the fewer pixels. */
+export function conform(
+  graph: Graph,
+  picture: Picture,
+  { width, height }: Size,
+  format: string,
+  scaler = 'bicubic',
+): Filters {
+  const { matrix, range } = picture.color;
+  const scale = `scale=${width}:${height}:flags=${scaler}:in_color_matrix=${matrix}:in_range=${range}`;
+  const lut = lutFor(picture.color);
+  const toCanvas = lut
+    ? [
+        scale,
+        `format=${picture.alpha ? 'gbrap10le' : 'gbrp10le'}`,
+        `lut3d=${graph.file(lut, '.cube')}`,
+        `scale=${TO_BT709}`,
+      ]
+    : [`${scale}:${TO_BT709}`];
+  return [...toCanvas, `format=${format}`, AS_BT709];
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { outputOf, type Workspace } from '../run.js';
+
+const number = z.coerce.number().optional().catch(undefined);
+const tags = z.record(z.string(), z.string()).default({});
+const disposition = z.record(z.string(), z.number()).default({});
+
+const Stream = z.object({
+  index: z.number(),
+  codec_type: z.string().optional(),
+  codec_name: z.string().optional(),
+  codec_tag_string: z.string().optional(),
+  width: z.number().default(0),
+  height: z.number().default(0),
+  field_order: z.string().optional(),
+  r_frame_rate: z.string().default('0/0'),
+  channels: z.number().default(0),
+  sample_rate: number,
+  start_time: number,
+  side_data_list: z.array(z.object({ dv_profile: number })).default([]),
+  disposition,
+  tags,
+});
+export type Stream = z.infer<typeof Stream>;
+
+const Header = z.object({
+  streams: z.array(Stream).default([]),
+  stream_groups: z
+    .array(
+      z.object({
+        index: z.number(),
+        type: z.string(),
+        components: z.array(z.object({ width: number, height: number })).default([]),
+        disposition,
+      }),
+    )
+    .default([]),
+  format: z.object({ format_name: z.string(), duration: number, start_time: number, tags }),
+});
+
+export type Header = z.infer<typeof Header> & {
+  /** The demuxer's first name, such as `mov`. */
+  container: string;
+  /** Whether the duration is a guess from the bit rate. */
+  isEstimated: boolean;
+};
+
+/** What a file says about itself. `input` is ffprobe's input arguments. */
+export async function readHeader(input: string[], workspace: Workspace): Promise<Header> {
+  let isEstimated = false;
+  const onLog = (line: string) => (isEstimated ||= line.includes('Estimating duration'));
+  const args = ['-v', 'warning', '-of', 'json', '-show_format', '-show_streams', '-show_stream_groups', ...input];
+  const header = Header.parse(JSON.parse(await outputOf('ffprobe', args, workspace, { onLog })));
+  return { ...header, container: header.format.format_name.split(',')[0] ?? '', isEstimated };
+}
+
+const preferred = (streams: Stream[]) => streams.find((stream) => stream.disposition.default) ?? streams[0];
+
+/** Cover art and thumbnails are not the picture. */
+export function pictureStream({ streams }: Header): Stream | undefined {
+  const isPicture = ({ codec_type, disposition: flags }: Stream) =>
+    codec_type === 'video' && !flags.attached_pic && !flags.timed_thumbnails;
+  return preferred(streams.filter(isPicture));
+}
+
+/** The track that a player would choose, of those that ffmpeg can decode. */
+export function soundStreams({ streams, container }: Header): Stream[] {
+  const sounds = streams.filter((stream) => stream.codec_type === 'audio');
+  const usable = sounds.filter(
+    (stream) => stream.codec_name && stream.codec_name !== 'apple_apac' && stream.channels > 0,
+  );
+  const isTrackPerChannel =
+    ['mxf', 'mov'].includes(container) &&
+    usable.length > 1 &&
+    usable.every((stream) => stream.channels === 1 && stream.codec_name?.startsWith('pcm'));
+  if (isTrackPerChannel) return usable.slice(0, 2);
+  const chosen = preferred(usable) ?? sounds.find((stream) => !stream.codec_name);
+  return chosen ? [chosen] : [];
+}

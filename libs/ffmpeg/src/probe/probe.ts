@@ -1,0 +1,170 @@
+import { join } from 'node:path';
+import { roundTo, toSeconds, type Media, type Sound } from '@renderhall/timeline';
+import { ffmpeg, unreadable } from '../ffmpeg.js';
+import { Graph } from '../graph.js';
+import { ANIMATED_FORMATS, SEEKABLE_FORMATS, sourceInput, STILL_FORMATS, type Located } from '../input.js';
+import { plain, ProgramFailed, type Workspace } from '../run.js';
+import { frameRateOf } from './frame-rate.js';
+import { pictureStream, readHeader, soundStreams, type Header, type Stream } from './header.js';
+import { scanPackets, type Scan } from './packets.js';
+import { probePicture } from './picture.js';
+
+export type PixelLimits = { videoPixels: number; stillPixels: number };
+
+/** `copy` is the path of a seekable copy, which `media` then describes. */
+export type Probed = { media: Media; copy?: string };
+
+const COPIED_CODECS = [
+  'h264',
+  'hevc',
+  'av1',
+  'vp8',
+  'vp9',
+  'mpeg2video',
+  'prores',
+  'dnxhd',
+  'mjpeg',
+  'dvvideo',
+  'ffv1',
+];
+/** Sound that leads the picture by less than this is a codec's run-in, not part of the recording. */
+const RUN_IN_SECONDS = 0.1;
+
+/** Finds out what a video, sound or still really holds, or refuses it by name. */
+export async function probe(file: Located, limits: PixelLimits, workspace: Workspace): Promise<Probed> {
+  try {
+    const [header, scan] = await read(file, workspace);
+    if (seeksExactly(header, scan)) return { media: await describe(file, header, scan, limits, workspace) };
+    const copy = { ...file, location: await seekableCopy(file, header, limits, workspace) };
+    const media = await describe(copy, ...(await read(copy, workspace)), limits, workspace);
+    const claimedDuration = header.container === 'avi' ? shortfall(file, header, scan) : undefined;
+    return { media: { ...media, ...(claimedDuration && { claimedDuration }) }, copy: copy.location };
+  } catch (error) {
+    throw error instanceof ProgramFailed ? unreadable(file.name, causeOf(error.log)) : error;
+  }
+}
+
+async function read(file: Located, workspace: Workspace): Promise<[Header, Scan]> {
+  const input = sourceInput(file);
+  return Promise.all([readHeader(input, workspace), scanPackets(input, workspace)]);
+}
+
+function causeOf(log: string[]): string {
+  const text = log.join('\n');
+  if (text.includes('moov atom not found')) {
+    return 'it has no index, so it was cut short or its recording never finished. Send the whole file.';
+  }
+  if (/not on whitelist|Invalid data found/.test(text))
+    return 'it is not a video, sound or image format that is supported.';
+  return `it is damaged (${plain(log[0] ?? 'no cause given')}).`;
+}
+
+const isStill = ({ container }: Header) => STILL_FORMATS.includes(container);
+
+function seeksExactly(header: Header, scan: Scan): boolean {
+  const { container, format } = header;
+  const picture = pictureStream(header);
+  if (isStill(header) || ANIMATED_FORMATS.includes(container) || scan.streams.size === 0) return true;
+  if (container === 'ogg') return !picture;
+  // A browser's recording has no duration because it has no index either.
+  if (container === 'matroska' && !format.duration) return false;
+  return SEEKABLE_FORMATS.includes(container) && !(picture && scan.streams.get(picture.index)?.untimed);
+}
+
+/** Loses nothing. Sound is decoded, which also evens out the changes of channels and rate that broadcasts have. */
+async function seekableCopy(file: Located, header: Header, limits: PixelLimits, workspace: Workspace): Promise<string> {
+  const picture = pictureStream(header);
+  // Refuses what is too large or undecodable before any time goes into copying it.
+  if (picture) await probePicture(file, header, picture, limits.videoPixels, workspace);
+  const sounds = soundStreams(header);
+  const graph = new Graph();
+  graph.input(sourceInput(file, ['-fflags', '+genpts']), file.name);
+  // These keep no display order, so the times of reordered frames come only from decoding.
+  const isOrdered =
+    !['avi', 'h264', 'hevc', 'mpegvideo', 'asf'].includes(header.container) ||
+    !/^(h264|hevc)$/.test(picture?.codec_name ?? '');
+  const codec = isOrdered && COPIED_CODECS.includes(picture?.codec_name ?? '') ? ['copy'] : LOSSLESS;
+  const video = picture ? ['-map', `0:${picture.index}`, '-fps_mode', 'vfr', '-c:v', ...codec] : [];
+  const [first, second] = sounds.map((sound) => ({ label: `0:${sound.index}`, type: 'audio' }) as const);
+  const audio =
+    first && second ? graph.map(graph.chain([first, second], ['amerge'])) : first ? ['-map', first.label] : [];
+  const flac = [
+    '-c:a',
+    'flac',
+    '-compression_level',
+    '0',
+    ...((sounds[0]?.channels ?? 0) > 8 ? ['-af', 'pan=stereo|c0=c0|c1=c1'] : []),
+  ];
+  if (!picture && !first) throw unreadable(file.name, 'it holds no picture or sound.');
+  await ffmpeg(graph, [...video, ...audio, ...flac, '-f', 'matroska', 'copy'], workspace, { mendTimestamps: true });
+  return join(workspace.dir, 'copy');
+}
+
+const LOSSLESS = ['libx264', '-preset', 'ultrafast', '-qp', '0', '-g', '30', '-vf', 'crop=trunc(iw/2)*2:trunc(ih/2)*2'];
+
+async function describe(
+  file: Located,
+  header: Header,
+  scan: Scan,
+  limits: PixelLimits,
+  workspace: Workspace,
+): Promise<Media> {
+  const claimedDuration = shortfall(file, header, scan);
+  const audio = soundStreams(header).filter(({ index }) => scan.streams.has(index));
+  const unknown = audio.find((each) => !each.codec_name);
+  if (unknown)
+    throw unreadable(file.name, `its sound codec (${unknown.codec_tag_string}) is unknown. Export it with AAC.`);
+  const soundStart = audio[0] && (audio[0].start_time ?? scan.streams.get(audio[0].index)?.first);
+  const stream = pictureStream(header);
+  const packets = stream && scan.streams.get(stream.index);
+  if (!stream || !packets) {
+    const origin = soundStart ?? 0;
+    const sound = soundOf(audio, scan, origin);
+    if (!sound) throw unreadable(file.name, 'it holds no picture or sound.');
+    return { kind: 'audio', origin, duration: sound.duration, claimedDuration, sound };
+  }
+
+  const isSingle = isStill(header) || (packets.count === 1 && audio.length === 0);
+  const maxPixels = isSingle ? limits.stillPixels : limits.videoPixels;
+  const { picture, startsAt } = await probePicture(file, header, stream, maxPixels, workspace);
+  if (isSingle) return { kind: 'still', picture };
+
+  const origin = soundStart !== undefined && soundStart < startsAt - RUN_IN_SECONDS ? soundStart : startsAt;
+  const rate = frameRateOf(packets.times, stream.r_frame_rate);
+  const since = (time: number) => roundTo(time - origin, 6);
+  const duration = since(packets.end > packets.last ? packets.end : packets.last + toSeconds(1, rate));
+  // An animation's frames build on one another, whatever their flags say.
+  const keyframes = ANIMATED_FORMATS.includes(header.container) ? [] : packets.keyframes.map(since);
+  const sound = soundOf(audio, scan, origin);
+  return {
+    kind: 'video',
+    origin,
+    duration: Math.max(duration, sound?.duration ?? 0),
+    claimedDuration,
+    picture: { ...picture, rate, duration, lastFrameAt: since(packets.last), keyframes },
+    sound,
+  };
+}
+
+function soundOf(streams: Stream[], scan: Scan, origin: number): Sound | undefined {
+  const [first] = streams;
+  const packets = first && scan.streams.get(first.index);
+  if (!first?.sample_rate || !packets) return undefined;
+  const duration = roundTo(packets.end - packets.padding / first.sample_rate - origin, 6);
+  const channels = streams.length * first.channels;
+  return duration > 0
+    ? { streams: streams.map(({ index }) => index), channels, sampleRate: first.sample_rate, duration }
+    : undefined;
+}
+
+/** Refuses a file that stops in mid-packet. One that is only shorter than its header says gives that header's length. */
+function shortfall(file: Located, { format, isEstimated }: Header, scan: Scan): number | undefined {
+  const ends = [...scan.streams.values()].map(({ end }) => end);
+  const held = Math.max(0, ...ends);
+  const claimed = isEstimated ? 0 : (format.duration ?? 0);
+  if (scan.endsAbruptly && claimed > 0) {
+    const amounts = `it should last ${roundTo(claimed, 1)} s but stops at ${roundTo(held, 1)} s`;
+    throw unreadable(file.name, `${amounts}, so it was cut short. Send the whole file.`);
+  }
+  return held > 0 && claimed - held > Math.max(0.5, claimed * 0.01) ? claimed : undefined;
+}

@@ -1,0 +1,26 @@
+import type { Mix, Quality, SoundCodec, SoundEncoding } from '@renderhall/timeline';
+
+/** Kilobits a second for stereo. Mono gets two thirds. */
+const KBPS: Record<'aac' | 'mp3' | 'opus', Record<Quality, number>> = {
+  aac: { draft: 96, standard: 160, high: 240, master: 320 },
+  mp3: { draft: 96, standard: 192, high: 256, master: 320 },
+  opus: { draft: 64, standard: 128, high: 192, master: 256 },
+};
+
+export const isLossy = (codec: SoundCodec): codec is keyof typeof KBPS => codec in KBPS;
+
+/** The encoder and the container that a soundtrack is kept in, which records how much of its start is run-in. */
+export function soundArguments({ codec, quality }: SoundEncoding, { channels }: Mix): string[] {
+  const rate = isLossy(codec)
+    ? ['-b:a', `${Math.round((KBPS[codec][quality] * (channels === 1 ? 2 / 3 : 1)) / 16) * 16}k`]
+    : [];
+  const isDeep = quality === 'high' || quality === 'master';
+  return {
+    // Noise substitution and temporal shaping overshoot, by enough to break a true peak limit.
+    aac: ['-c:a', 'aac', ...rate, '-aac_pns', '0', '-aac_tns', '0', '-f', 'mp4'],
+    mp3: ['-c:a', 'libmp3lame', ...rate, '-f', 'mp3'],
+    opus: ['-c:a', 'libopus', ...rate, '-ar', '48000', '-f', 'ogg'],
+    flac: ['-c:a', 'flac', '-sample_fmt', isDeep ? 's32' : 's16', '-f', 'flac'],
+    pcm: ['-c:a', isDeep ? 'pcm_s24le' : 'pcm_s16le', '-rf64', 'auto', '-f', 'wav'],
+  }[codec];
+}

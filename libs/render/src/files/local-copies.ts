@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { link, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import type { Workspace } from '@renderhall/ffmpeg';
+import { ObjectStore } from '@renderhall/storage';
+import { LRUCache } from 'lru-cache';
+import { Scratch } from './scratch.js';
+
+export type StoredFile = { key: string; size: number };
+type Copy = { path: string; size: number; whole: Promise<void> };
+
+const KEPT_BYTES = 2e9;
+const KEPT_MS = 10 * 60_000;
+
+/**
+ * Objects that this worker has lately read or written. A key never changes its bytes, so a copy is never stale.
+ * Steps get hard links, which stay whole if the copy is evicted under them.
+ */
+@Injectable()
+export class LocalCopies {
+  private readonly copies = new LRUCache<string, Copy>({
+    maxSize: KEPT_BYTES,
+    sizeCalculation: ({ size }) => Math.max(1, size),
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+    dispose: ({ path, whole }) => void whole.finally(() => rm(path, { force: true })).catch(() => {}),
+  });
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly scratch: Scratch,
+  ) {}
+
+  /** Gives the object as a file in the step's folder. Steps that ask at once share one download. */
+  async fetch({ key, size }: StoredFile, { dir, signal }: Workspace): Promise<string> {
+    const path = join(dir, randomUUID());
+    const copy = this.copies.get(key) ?? this.add({ key, size }, (to) => this.objects.getFile(key, to));
+    try {
+      if (copy) return await copy.whole.then(() => link(copy.path, path)).then(() => path);
+    } catch {
+      this.copies.delete(key);
+    }
+    await this.objects.getFile(key, path, { signal });
+    return path;
+  }
+
+  /** Saves the download of an object that this worker has just made. */
+  async keep(file: StoredFile, path: string): Promise<void> {
+    await this.add(file, (to) => link(path, to))?.whole;
+  }
+
+  private add({ key, size }: StoredFile, fill: (path: string) => Promise<void>): Copy | undefined {
+    if (size > KEPT_BYTES / 8) return undefined;
+    const path = join(this.scratch.own, `copy-${randomUUID()}`);
+    const copy = { path, size, whole: fill(path) };
+    this.copies.set(key, copy);
+    return copy;
+  }
+}

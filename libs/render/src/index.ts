@@ -1,0 +1,4 @@
+export { Scratch } from './files/scratch.js';
+export { RenderModule } from './render.module.js';
+export { Renderer } from './renderer.js';
+export { WorkCache } from './work-cache.js';

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { encodeSegments, listen, masterSoundtracks, subfolder } from '@renderhall/ffmpeg';
+import { roundTo, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
+import { JobSources } from './job-sources.js';
+import type { StepContext } from './step-context.js';
+import { WorkCache, type Made } from './work-cache.js';
+
+/** Left on each side of a pause, so that no word is clipped and speech still breathes. */
+const BREATH_SECONDS = 0.15;
+
+/** Does work, whichever step finds that it is needed. */
+@Injectable()
+export class Maker {
+  constructor(
+    private readonly sources: JobSources,
+    private readonly cache: WorkCache,
+  ) {}
+
+  /** The batches without what is cached or stands twice, and the entries for what is cached. */
+  async sift<Each extends Work>(batches: Each[][], { claim: { job } }: StepContext) {
+    const cached = await this.cache.pin(batches.flat(), job);
+    const seen = new Set(cached.keys());
+    const isNew = (work: Work) => seen.size < seen.add(this.cache.hash(work, job)).size;
+    return { cached, missing: batches.map((batch) => batch.filter(isNew)).filter((batch) => batch.length > 0) };
+  }
+
+  /** A batch is all of one kind. The results are in its order. */
+  async make(batch: Work[], context: StepContext, onProgress?: (share: number) => void): Promise<Made[]> {
+    const sources = await this.sources.open(batch, context);
+    const workspace = await subfolder(context.workspace);
+    const [first] = batch;
+    switch (first?.kind) {
+      case undefined:
+        return [];
+      case 'segment':
+        return encodeSegments(
+          batch.filter((work) => work.kind === 'segment'),
+          sources,
+          workspace,
+          onProgress,
+        );
+      case 'soundtrack':
+        return masterSoundtracks(
+          batch.filter((work) => work.kind === 'soundtrack'),
+          sources,
+          workspace,
+          onProgress,
+        );
+      case 'silences': {
+        const { silences } = await listen(sources.get(first.source)!, first, 'sample', workspace);
+        return [{ silences: silences.map((silence) => removable(silence, first)) }];
+      }
+    }
+  }
+}
+
+function removable({ from, to }: Range, search: SilenceSearch): Range {
+  return {
+    from: from - search.from < 0.01 ? search.from : roundTo(from + BREATH_SECONDS, 3),
+    to: search.to - to < 0.01 ? search.to : roundTo(to - BREATH_SECONDS, 3),
+  };
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@renderhall/database';
+import { diskFull } from '@renderhall/ffmpeg';
+import type { StepHandler } from '@renderhall/jobs';
+import { Scratch } from './files/scratch.js';
+import type { StepContext } from './step-context.js';
+import { EncodeStep } from './steps/encode.js';
+import { FinishStep } from './steps/finish.js';
+import { InspectStep } from './steps/inspect.js';
+import { PlanStep } from './steps/plan.js';
+import { PrepareStep } from './steps/prepare.js';
+
+/** Carries out a step of any kind, in a folder of its own. */
+@Injectable()
+export class Renderer {
+  private readonly steps: Record<string, { run: (context: StepContext) => Promise<void> }>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly scratch: Scratch,
+    private readonly prepare: PrepareStep,
+    plan: PlanStep,
+    encode: EncodeStep,
+    finish: FinishStep,
+    inspect: InspectStep,
+  ) {
+    this.steps = { prepare, plan, encode, finish, inspect };
+  }
+
+  readonly handle: StepHandler = async (claim, signal) => {
+    const step = this.steps[claim.step.kind];
+    if (!step) throw new Error(`This worker knows no step of kind ${claim.step.kind}.`);
+    await this.within(signal, (context) => step.run({ ...context, claim }));
+  };
+
+  /** Probes the files of jobs that were cancelled before their turn, which would otherwise stay `probing`. */
+  async prepareOrphans(signal: AbortSignal): Promise<void> {
+    const where = { state: 'probing', inputOf: { none: { job: { finishedAt: null } } } } as const;
+    for (const { id } of await this.db.asset.findMany({ where, select: { id: true }, take: 20 })) {
+      await this.within(signal, (context) => this.prepare.prepare(id, context));
+    }
+  }
+
+  private async within(
+    signal: AbortSignal,
+    run: (context: Omit<StepContext, 'claim'>) => Promise<unknown>,
+  ): Promise<void> {
+    const stop = new AbortController();
+    await using held = new AsyncDisposableStack();
+    try {
+      const workspace = held.use(await this.scratch.open(AbortSignal.any([signal, stop.signal])));
+      // When one of several programs fails, the others are stopped before their folder goes.
+      held.defer(() => stop.abort());
+      await run({ workspace, held, abort: (error) => stop.abort(error) });
+    } catch (error) {
+      const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
+      throw (cause as NodeJS.ErrnoException).code === 'ENOSPC' ? diskFull() : cause;
+    }
+  }
+}
