@@ -31,10 +31,14 @@ export class ServerFactory {
   create(): McpServer {
     const mcp = new McpServer(
       { name: 'renderhall', title: 'Renderhall', version },
-      { instructions: INSTRUCTIONS, extensions: [this.files, this.tasks.extension] },
+      {
+        instructions: INSTRUCTIONS,
+        capabilities: { resources: { listChanged: false } },
+        extensions: [this.files, this.tasks.extension],
+      },
     );
     const { server } = mcp;
-    server.registerCapabilities({ tools: { listChanged: false }, resources: { listChanged: false } });
+    server.registerCapabilities({ tools: { listChanged: false } });
     server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listing }));
     server.setRequestHandler('tools/call', ({ params }, ctx) => this.toolbox.call(params.name, params.arguments, ctx));
     for (const { uri, name, description, mimeType, text } of this.guides) {
