@@ -16,8 +16,8 @@ import { Graph, type Pad } from '../graph.js';
 import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
 import type { Workspace } from '../run.js';
-import { ladderArguments } from './ladder.js';
-import { metadataFile, pictureBlock, subtitleFile } from './tags.js';
+import { makeLadder } from './ladder.js';
+import { subtitleFile, tagArguments } from './tags.js';
 
 /** The finished pieces of an output, as paths: each track's segments in order, the soundtrack, and a JPEG cover. */
 export type Pieces = { tracks: string[][]; soundtrack?: string; cover?: string };
@@ -59,30 +59,19 @@ export async function assemble(
   const args = [
     ...tracks.flatMap((input, index) => ['-map', `${input}:v`, `-bsf:v:${index}`, retimed(timing.rate, format)]),
     ...(pieces.soundtrack ? ['-map', `${add(pieces.soundtrack)}:a`] : []),
-    ...(cues.length > 0 ? ['-map', `${add(graph.file(subtitleFile(cues, 'vtt')), '-f', 'webvtt')}:s`] : []),
-    ...['-c', 'copy'],
+    ...['-c', 'copy', '-map_metadata', '-1'],
   ];
-  if (format === 'hls') {
-    await ffmpeg(graph, [...args, ...(await ladderArguments(output, workspace))], workspace);
-    return join(workspace.dir, 'ladder', 'master.m3u8');
-  }
-  const { cover } = pieces;
-  const block = cover && format === 'opus' ? pictureBlock(await readFile(cover)) : undefined;
-  if (cover && !block) {
-    args.push('-map', `${add(cover, '-f', 'jpeg_pipe')}:v`, `-disposition:v:${tracks.length}`, 'attached_pic');
+  if (format === 'hls') return makeLadder(graph, args, output, timing.duration, workspace);
+
+  if (cues.length > 0) args.push('-map', `${add(graph.file(subtitleFile(cues, 'vtt')), '-f', 'webvtt')}:s`);
+  const coverInTag = pieces.cover && format === 'opus' ? await readFile(pieces.cover) : undefined;
+  if (pieces.cover && !coverInTag) {
+    args.push('-map', `${add(pieces.cover, '-f', 'jpeg_pipe')}:v`, `-disposition:v:${tracks.length}`, 'attached_pic');
     args.push(`-metadata:s:v:${tracks.length}`, 'comment=Cover (front)');
   }
-  const tags = add(
-    graph.file(metadataFile({ ...output.tags, METADATA_BLOCK_PICTURE: block }, timing.chapters)),
-    '-f',
-    'ffmetadata',
-  );
   if (format === 'mp4' || format === 'mov') args.push('-video_track_timescale', String(timescaleOf(timing.rate)));
-  await ffmpeg(
-    graph,
-    [...args, '-map_metadata', tags, '-map_chapters', tags, ...(CONTAINERS[format] ?? []), path],
-    workspace,
-  );
+  args.push(...tagArguments(graph, output, timing.chapters, coverInTag));
+  await ffmpeg(graph, [...args, ...(CONTAINERS[format] ?? []), path], workspace);
   return path;
 }
 

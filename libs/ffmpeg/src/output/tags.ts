@@ -1,32 +1,40 @@
 import type { Chapter, Cue, PlannedOutput } from '@renderhall/timeline';
 import { stringifySync } from 'subtitle';
+import type { Graph } from '../graph.js';
+import { ownInput } from '../input.js';
 
-/** Tags and chapters in ffmpeg's metadata file format, which keeps callers' text off the command line. */
-export function metadataFile(
-  tags: PlannedOutput['tags'] & Record<string, string | undefined>,
+/**
+ * The arguments that write tags and chapters. Each text is read from a file of its own: ffmpeg's metadata format
+ * cannot hold every text, since a backslash at the end of one swallows the next line.
+ */
+export function tagArguments(
+  graph: Graph,
+  { format, tags }: PlannedOutput,
   chapters: Chapter[],
-): string {
-  const line = (key: string, value: string) => `${key}=${escape(value)}`;
+  cover?: Buffer,
+): string[] {
+  const tag = (key: string, value?: string, of = '') =>
+    value ? [`-/metadata${of}`, graph.file(`${key}=${value}`)] : [];
   // MP3 and WAV have no description, and players show their comment instead.
-  const all = Object.entries({ ...tags, comment: tags.description }).flatMap(([key, value]) =>
-    value ? [line(key, value)] : [],
+  const all = Object.entries({ ...tags, comment: tags.description }).flatMap(([key, value]) => tag(key, value));
+  if (format === 'opus' || format === 'flac') {
+    const marks = chapters.flatMap(({ start, title }, index) => {
+      const key = `CHAPTER${String(index).padStart(3, '0')}`;
+      return [...tag(key, new Date(Math.round(start * 1000)).toISOString().slice(11, 23)), ...tag(`${key}NAME`, title)];
+    });
+    return [...all, ...marks, ...tag('METADATA_BLOCK_PICTURE', cover && pictureBlock(cover))];
+  }
+  const times = chapters.map(
+    ({ start, end }) =>
+      `[CHAPTER]\nTIMEBASE=1/1000\nSTART=${Math.round(start * 1000)}\nEND=${Math.round(end * 1000)}\n`,
   );
-  const marks = chapters.flatMap(({ start, end, title }) => [
-    '[CHAPTER]',
-    'TIMEBASE=1/1000',
-    `START=${Math.round(start * 1000)}`,
-    `END=${Math.round(end * 1000)}`,
-    line('title', title),
-  ]);
-  return [';FFMETADATA1', ...all, ...marks, ''].join('\n');
-}
-
-function escape(value: string): string {
-  return value.replaceAll(/\r\n?/g, '\n').replaceAll(/[=;#\\\n]/g, '\\$&');
+  const input = graph.input(ownInput(graph.file(`;FFMETADATA1\n${times.join('')}`), ['-f', 'ffmetadata']));
+  const titles = chapters.flatMap(({ title }, index) => tag('title', title, `:c:${index}`));
+  return ['-map_chapters', String(input), ...all, ...titles];
 }
 
 /** Ogg has no picture stream: its cover is a FLAC picture block in a tag (RFC 9639, section 8.8). */
-export function pictureBlock(jpeg: Buffer): string {
+function pictureBlock(jpeg: Buffer): string {
   const FRONT_COVER = 3;
   const type = Buffer.from('image/jpeg');
   const words = (...values: number[]) => Buffer.from(new Uint32Array(values).buffer).swap32();

@@ -84,8 +84,7 @@ function follow(camera: Camera, place: Size, frames: number, isStill: boolean, {
     `scale=${large.width}:${large.height}:flags=${isStill ? 'bicubic' : 'bilinear'}`,
     isStill && held(frames, rate),
     `sendcmd=f=${graph.file(moves.join('\n'))}`,
-    // Starting at another size than the frame's makes the scaler after it watch for changes.
-    `${name}=${large.width - 2}:${large.height - 2}:0:0:exact=1`,
+    `${name}=${large.width}:${large.height}:0:0:exact=1`,
     `scale=${place.width}:${place.height}:flags=${factor / closest(camera) > 3 ? 'neighbor' : 'bicubic'}`,
     'setsar=1',
   ];

@@ -17,6 +17,8 @@ export function drawWaveform(
   const line = Math.max(2, Math.round(height / 60));
   const filters = [
     'aformat=channel_layouts=mono',
+    // Speech sits far below full scale. This lifts it to fill the box, and rounds loud music off.
+    'volume=5,asoftclip=tanh',
     'apad=pad_dur=2',
     `showwaves=s=${bars}x${height}:r=${fps}:mode=cline:scale=sqrt:draw=full:colors=${color}`,
     `fps=${fps}:start_time=0`,

@@ -1,4 +1,4 @@
-import type { Mix, Quality, SoundCodec, SoundEncoding } from '@renderhall/timeline';
+import type { Quality, SoundCodec, Soundtrack } from '@renderhall/timeline';
 
 /** Kilobits a second for stereo. Mono gets two thirds. */
 const KBPS: Record<'aac' | 'mp3' | 'opus', Record<Quality, number>> = {
@@ -9,11 +9,14 @@ const KBPS: Record<'aac' | 'mp3' | 'opus', Record<Quality, number>> = {
 
 export const isLossy = (codec: SoundCodec): codec is keyof typeof KBPS => codec in KBPS;
 
+export function kbpsOf({ encoding: { codec, quality }, mix }: Soundtrack): number {
+  return isLossy(codec) ? Math.round((KBPS[codec][quality] * (mix.channels === 1 ? 2 / 3 : 1)) / 16) * 16 : 0;
+}
+
 /** The encoder and the container that a soundtrack is kept in, which records how much of its start is run-in. */
-export function soundArguments({ codec, quality }: SoundEncoding, { channels }: Mix): string[] {
-  const rate = isLossy(codec)
-    ? ['-b:a', `${Math.round((KBPS[codec][quality] * (channels === 1 ? 2 / 3 : 1)) / 16) * 16}k`]
-    : [];
+export function soundArguments(soundtrack: Soundtrack): string[] {
+  const { codec, quality } = soundtrack.encoding;
+  const rate = ['-b:a', `${kbpsOf(soundtrack)}k`];
   const isDeep = quality === 'high' || quality === 'master';
   return {
     // Noise substitution and temporal shaping overshoot, by enough to break a true peak limit.

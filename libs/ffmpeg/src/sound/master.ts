@@ -61,15 +61,7 @@ export async function masterSoundtracks(
         limit,
         'asetpts=N/SR/TB',
       ]);
-      return [
-        ...graph.map(limited),
-        '-map_metadata',
-        '-1',
-        '-map_chapters',
-        '-1',
-        ...soundArguments(soundtrack.encoding, mix),
-        path,
-      ];
+      return [...graph.map(limited), '-map_metadata', '-1', '-map_chapters', '-1', ...soundArguments(soundtrack), path];
     });
     await ffmpeg(graph, outputs, workspace, between(0.2, 0.85));
     const again = [];

@@ -17,7 +17,7 @@ export async function identify(
   if (file.size === 0) throw unreadable(file.name, 'it is empty.');
   if (file.size > MAX_READ_BYTES) return probe(file, limits, workspace);
   const bytes = await readFile(file.location);
-  const opening = decode(bytes.subarray(0, 4096), 'utf-8');
+  const opening = decode(bytes.subarray(0, 4096), 'UTF-8');
   if (/[\0-\x08\x0e-\x19]/.test(opening) || /^\s*<[^]*<svg\b|^\s*<svg\b|^YUV4MPEG2/.test(opening)) {
     const isFont = (await fileTypeFromBuffer(bytes))?.mime.startsWith('font/');
     return isFont
@@ -25,7 +25,7 @@ export async function identify(
       : probe(file, limits, workspace);
   }
   if (looksLikeSubtitles(opening)) {
-    const text = decode(bytes, 'utf-8').replaceAll('\0', '');
+    const text = decode(bytes, 'UTF-8').replaceAll('\0', '');
     if (text.includes('\ufffd')) throw unreadable(file.name, 'its text is not UTF-8 or UTF-16. Save it as UTF-8.');
     return { media: { kind: 'subtitles', cues: parseSubtitles(file.name, text) } };
   }

@@ -43,8 +43,7 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
 
   private async answer({ url = '', headers }: IncomingMessage, response: ServerResponse): Promise<void> {
     const file = this.served.get(url);
-    const ranges = file && parseRange(file.size, headers.range ?? 'bytes=0-');
-    const range = Array.isArray(ranges) ? ranges[0] : undefined;
+    const range = file && parseRange(file.size, headers.range ?? 'bytes=0-').ranges[0];
     if (!file || !range) return void response.writeHead(file ? 416 : 404).end();
     const { start, end } = range;
     response.writeHead(206, {

@@ -1,0 +1,207 @@
+import { expect, it } from '@jest/globals';
+import { AppError } from '@renderhall/errors';
+import * as fc from 'fast-check';
+import { mapSources, parseArguments, perSecond, RenderRequest } from '../index.js';
+import { planOf } from '../testing/sources.js';
+
+const SEEDED = { seed: 20_270_102, numRuns: 300 };
+
+const time = (min, max) => fc.integer({ min: min * 1000, max: max * 1000 }).map((ms) => ms / 1000);
+const some = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys, noNullPrototype: true });
+
+const timing = { start: time(0, 1), duration: time(0.1, 1.9), fadeIn: time(0, 3), fadeOut: time(0, 3) };
+const layer = fc.oneof(
+  some({ text: fc.constant('Hello'), ...timing }, ['text']),
+  some({ source: fc.constantFrom('photo.jpg', 'mute.mp4'), loop: fc.boolean(), width: fc.constant('20%'), ...timing }, [
+    'source',
+  ]),
+  some({ waveform: fc.constant(true), ...timing }, ['waveform']),
+);
+const region = some(
+  {
+    x: fc.constant(10),
+    y: fc.constant('10%'),
+    width: fc.constant(99),
+    height: fc.constant(51),
+    start: time(0, 1),
+    duration: time(0.01, 5),
+  },
+  ['x', 'y', 'width', 'height'],
+);
+const common = {
+  duration: time(1.2, 40),
+  layers: fc.array(layer, { maxLength: 3 }),
+  transition: some({ duration: time(0.001, 0.6) }),
+};
+const scene = fc.oneof(
+  some(common),
+  some(
+    {
+      ...common,
+      source: fc.constant('photo.jpg'),
+      motion: fc.constant('zoom-in'),
+      fit: fc.constantFrom('cover', 'blur'),
+    },
+    ['source'],
+  ),
+  some(
+    {
+      ...common,
+      source: fc.constant('long.mp4'),
+      from: time(0, 300),
+      speed: fc.constantFrom(0.25, 0.9, 1.5, 4),
+      removeSilence: fc.boolean(),
+      redact: fc.array(region, { maxLength: 2 }),
+      zoom: fc.array(region, { maxLength: 1 }),
+    },
+    ['source', 'duration'],
+  ),
+);
+const timeline = some(
+  {
+    fps: fc.constantFrom(12.5, 23.976, 24, 25, 29.97, 30, 59.94, 60),
+    scenes: fc.array(scene, { minLength: 1, maxLength: 12 }),
+    layers: fc.array(layer, { maxLength: 3 }),
+  },
+  ['scenes'],
+);
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** The plan, and each segment with the output frame that it starts on. */
+function laidOut(request) {
+  const plan = planOf(request);
+  let start = 0;
+  const segments = plan.outputs[0].tracks[0].segments.map((segment) => ({
+    ...segment,
+    start: (start += segment.frames) - segment.frames,
+  }));
+  return { plan, segments, fps: perSecond(plan.rate) };
+}
+
+it('covers every frame exactly once, with the scene that belongs there', () => {
+  fc.assert(
+    fc.property(timeline, (request) => {
+      // Each scene is told by its background.
+      const scenes = request.scenes.map((each, index) => ({ ...each, background: `rgb(${index + 1}, 0, 0)` }));
+      const { plan, segments, fps } = laidOut({ ...request, scenes });
+      expect(sum(segments.map(({ frames }) => frames))).toBe(plan.frames);
+      expect(segments.every(({ frames }) => Number.isInteger(frames) && frames > 0)).toBe(true);
+
+      const shown = scenes.map(() => []);
+      for (const { shot, transition, start, frames } of segments) {
+        for (const { background } of transition ? [transition.from, shot] : [shot]) {
+          shown[Number.parseInt(background.slice(1, 3), 16) - 1]?.push([start, start + frames]);
+        }
+      }
+      plan.scenes.forEach(({ start, duration }, index) => {
+        const edges = [Math.round(start * fps), ...shown[index].flat(), Math.round((start + duration) * fps)];
+        expect(edges.filter((_, at) => at % 2 === 0)).toEqual(edges.filter((_, at) => at % 2 === 1));
+      });
+    }),
+    SEEDED,
+  );
+});
+
+it('puts every cut within half a frame of its running total', () => {
+  fc.assert(
+    fc.property(timeline, (request) => {
+      const { plan, fps } = laidOut(request);
+      let clock = 0;
+      request.scenes.forEach(({ duration = 4, transition }, index) => {
+        if (transition && index > 0) clock -= transition.duration ?? 0.5;
+        expect(Math.abs(plan.scenes[index].start - clock) * fps).toBeLessThan(0.501);
+        clock += duration;
+      });
+      expect(Math.abs(plan.duration - clock) * fps).toBeLessThan(0.501);
+    }),
+    SEEDED,
+  );
+});
+
+it('reads a frame for each that it shows, and plays the sound of that very frame', () => {
+  fc.assert(
+    fc.property(timeline, (request) => {
+      const { plan, segments, fps } = laidOut(request);
+      const clips = plan.outputs[0].soundtrack?.mix.clips ?? [];
+      for (const { shot, start, frames } of segments.filter((each) => each.shot.picture?.source === 'long.mp4')) {
+        const { reads } = shot.picture;
+        expect(sum(reads.map((read) => read.frames))).toBe(frames);
+        const sample = Math.round((start / fps) * 48_000);
+        const heard = clips
+          .filter((clip) => clip.start <= sample + 1 && sample + 1 < clip.start + clip.length)
+          .map((clip) => clip.from + ((sample - clip.start) / 48_000) * clip.speed);
+        const seen = (reads[0].first * reads[0].speed) / fps;
+        expect(Math.min(...heard.map((at) => Math.abs(at - seen)))).toBeLessThan(0.002);
+      }
+    }),
+    SEEDED,
+  );
+});
+
+it('keeps every overlay inside its segment, and every picture on even pixels', () => {
+  fc.assert(
+    fc.property(
+      timeline,
+      fc.integer({ min: 16, max: 2000 }),
+      fc.integer({ min: 16, max: 2000 }),
+      (request, width, height) => {
+        for (const segment of planOf(request, [{ width, height }]).outputs[0].tracks[0].segments) {
+          const overlays = [...segment.overlays, ...segment.shot.overlays];
+          expect(
+            overlays.every(({ start, frames }) => start >= 0 && frames > 0 && start + frames <= segment.frames),
+          ).toBe(true);
+          const { x = 0, y = 0, width: across = 2, height: down = 2 } = segment.shot.picture?.place ?? {};
+          expect([x, y, across, down].every((pixels) => pixels >= 0 && pixels % 2 === 0)).toBe(true);
+          expect(x + across <= segment.width && y + down <= segment.height).toBe(true);
+        }
+      },
+    ),
+    { ...SEEDED, numRuns: 150 },
+  );
+});
+
+it('answers any value in any field with a plan or a refusal, never a crash', () => {
+  const fields = [
+    'source',
+    'from',
+    'to',
+    'duration',
+    'speed',
+    'crop',
+    'layers',
+    'transition',
+    'audio',
+    'subtitles',
+    'narration',
+  ];
+  const value = fc.oneof(
+    fc.jsonValue({ maxDepth: 2 }),
+    time(0, 700),
+    fc.constantFrom('music.mp3', 'talk.srt', 'photo.jpg', '1:02.5', 1e-9),
+  );
+  fc.assert(
+    fc.property(scene, fc.constantFrom(...fields), value, (base, name, given) => {
+      let outcome;
+      try {
+        outcome = planOf({ scenes: [{ ...base, [name]: given }] }).frames > 0;
+      } catch (error) {
+        if (!(error instanceof AppError)) throw error;
+        outcome = error.message.includes('scenes[0]') || error.code === 'LIMIT_EXCEEDED';
+      }
+      expect(outcome).toBe(true);
+    }),
+    { ...SEEDED, numRuns: 1500 },
+  );
+});
+
+it('reads a stored request back unchanged', () => {
+  fc.assert(
+    fc.property(timeline, (request) => {
+      const parsed = parseArguments(RenderRequest, { timeline: request });
+      const stored = JSON.parse(JSON.stringify(mapSources(parsed, (source) => source)));
+      expect(parseArguments(RenderRequest, stored)).toEqual(parsed);
+    }),
+    SEEDED,
+  );
+});
