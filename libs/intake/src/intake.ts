@@ -88,7 +88,11 @@ export class Intake {
       const probing = resolved.assets.filter(({ state }) => state === 'probing').map((asset) => asset.id);
       await this.jobs.create(tx, {
         ...resolved.job,
-        ...{ id, accountId, label, idempotencyKey, declaredDownload },
+        id,
+        accountId,
+        label,
+        idempotencyKey,
+        declaredDownload,
         requestHash: idempotencyKey && hashRequest(submission),
         inputs: [...existing, ...added],
         unprobed: [...probing, ...added],

@@ -28,7 +28,10 @@ export class Toolbox {
     private readonly shutdown: Shutdown,
   ) {
     this.listing = tools.map(({ name, title, description, annotations, input, output }) => ({
-      ...{ name, title, description, annotations },
+      name,
+      title,
+      description,
+      annotations,
       inputSchema: toJsonSchema(input),
       // Some clients hold an error's structure against the schema too.
       outputSchema: toJsonSchema(output.extend({ error: Failure }).partial()),

@@ -11,7 +11,13 @@ export class InspectMedia implements Tool {
   readonly description = `See and measure a file before you edit it, or an output after. Returns a time-stamped contact sheet as an image, with the loudness and the times of cuts and silences. Narrow it with from and to, or give at for single frames. source is an assetId or the name of a file in files.`;
   readonly annotations = ADDS;
   readonly input;
-  readonly output = StartedJob;
+  readonly output = StartedJob.extend({
+    loudness: z.number().nullable().describe('LUFS. Null for silence.'),
+    truePeak: z.number().nullable().describe('dBTP.'),
+    cuts: z.array(z.number()),
+    silences: z.array(z.object({ from: z.number(), to: z.number() })),
+    shown: z.array(z.number()).describe('The time of each frame in the images.'),
+  });
 
   constructor(private readonly starter: JobStarter) {
     this.input = z.strictObject({ ...InspectRequest.shape, ...starter.arguments });

@@ -77,7 +77,7 @@ describe('the transfer', () => {
       headers['content-type'],
       `${body}`,
     ]);
-    expect(sent.sort()).toEqual([
+    expect(sent.sort(([a], [b]) => a.localeCompare(b))).toEqual([
       ['/mcp/a', 'PUT', '3', undefined, 'abc'],
       ['/mcp/b', 'PUT', '11', 'x/y', 'second file'],
     ]);

@@ -189,7 +189,7 @@ describe('the retry', () => {
     const server = await folderServer({ beforeConsume: () => (++waiting === 3 ? resolve() : allVerified) });
     const retry = await staged(server, { ...args, folderId: 'unsafe' }, 'abc');
     const answers = await Promise.all([retry(), retry(), retry()]);
-    expect(answers.map(({ error }) => error?.code).sort()).toEqual([-32602, -32602, undefined]);
+    expect(answers.map(({ error }) => error?.code).sort((a, b) => a - b)).toEqual([-32602, -32602, undefined]);
     expect(server.runs).toHaveLength(1);
   });
 

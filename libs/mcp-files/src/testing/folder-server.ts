@@ -77,7 +77,7 @@ export async function folderServer(options = {}) {
       return files.receive(ctx, [file], async (received) => {
         await received.consume(once);
         if (requestState() === 'asked before' && inputResponses.before) return ask('after');
-        return say(`${requestState()}: ${Object.keys(inputResponses)}, ${received.files[0].content.size} bytes`);
+        return say(`${requestState()}: ${Object.keys(inputResponses).join()}, ${received.files[0].content.size} bytes`);
       });
     });
     tool('export_orders', { available: z.boolean() }, ({ available }, ctx) => {
