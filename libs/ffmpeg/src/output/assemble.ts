@@ -17,7 +17,7 @@ import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
 import type { Workspace } from '../run.js';
 import { makeLadder } from './ladder.js';
-import { subtitleFile, tagArguments } from './tags.js';
+import { subtitleFile, subtitleInput, tagArguments } from './tags.js';
 
 /** The finished pieces of an output, as paths: each track's segments in order, the soundtrack, and a JPEG cover. */
 export type Pieces = { tracks: string[][]; soundtrack?: string; cover?: string };
@@ -63,7 +63,7 @@ export async function assemble(
   ];
   if (format === 'hls') return makeLadder(graph, args, output, timing.duration, workspace);
 
-  if (cues.length > 0) args.push('-map', `${add(graph.file(subtitleFile(cues, 'vtt')), '-f', 'webvtt')}:s`);
+  if (cues.length > 0) args.push('-map', `${subtitleInput(graph, cues, format)}:s`);
   const coverInTag = pieces.cover && format === 'opus' ? await readFile(pieces.cover) : undefined;
   if (pieces.cover && !coverInTag) {
     args.push('-map', `${add(pieces.cover, '-f', 'jpeg_pipe')}:v`, `-disposition:v:${tracks.length}`, 'attached_pic');

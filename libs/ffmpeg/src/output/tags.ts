@@ -1,4 +1,4 @@
-import type { Chapter, Cue, PlannedOutput } from '@renderhall/timeline';
+import type { Chapter, Cue, Format, PlannedOutput } from '@renderhall/timeline';
 import { stringifySync } from 'subtitle';
 import type { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
@@ -41,6 +41,14 @@ function pictureBlock(jpeg: Buffer): string {
   return Buffer.concat([words(FRONT_COVER, type.length), type, words(0, 0, 0, 0, 0, jpeg.length), jpeg]).toString(
     'base64',
   );
+}
+
+/** Adds the cues as the input for a subtitle track, and gives its number. */
+export function subtitleInput(graph: Graph, cues: Cue[], format: Format): number {
+  if (format === 'webm') return graph.input(ownInput(graph.file(subtitleFile(cues, 'vtt')), ['-f', 'webvtt']));
+  // Read as plain text, only a backslash still means something on the way to MP4, and a word joiner disarms it.
+  const text = subtitleFile(cues, 'srt').replaceAll('\\', '\u2060\\\u2060');
+  return graph.input(ownInput(graph.file(text), ['-f', 'srt', '-c:s', 'text', '-keep_ass_markup', '1']));
 }
 
 export function subtitleFile(cues: Cue[], format: 'srt' | 'vtt'): string {

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { AppError } from '@renderhall/errors';
 import type { Picture, Size } from '@renderhall/timeline';
 import { ffmpeg, unreadable } from '../ffmpeg.js';
@@ -33,7 +34,11 @@ export async function probePicture(
   }
 
   const specifier = grid ? `g:${grid.index}` : String(stream.index);
-  const decoding = [...decodingOf(stream), '-max_pixels', String(maxPixels * 2)];
+  const decoding = [
+    ...(stream.codec_name === 'svg' ? await drawingOf(file, stream) : decodingOf(stream)),
+    '-max_pixels',
+    String(maxPixels * 2),
+  ];
   const graph = new Graph();
   const input = graph.input(sourceInput(file, decoding), file.name);
   const shown = graph.chain({ label: `${input}:${specifier}`, type: 'video' }, [
@@ -68,8 +73,23 @@ export async function probePicture(
   return { picture, startsAt: Number(field('pts_time')) || 0 };
 }
 
-function decodingOf({ codec_name, tags, width, height }: Stream): string[] {
-  if (codec_name === 'svg') return [width >= height ? '-width' : '-height', String(DRAWING_PIXELS)];
+/** ffmpeg takes a drawing that has only a viewBox, as design tools often write, for a square of 100. */
+async function drawingOf({ location }: Located, stream: Stream): Promise<string[]> {
+  const isUnsized = stream.width === 100 && stream.height === 100;
+  const viewBox = isUnsized
+    ? /\sviewBox=["']([^"']+)/.exec(await readFile(location, 'utf8').catch(() => ''))?.[1]
+    : undefined;
+  const [, , width = stream.width, height = stream.height] =
+    viewBox
+      ?.trim()
+      .split(/[\s,]+/)
+      .map(Number) ?? [];
+  const side = (length: number) =>
+    String(Math.max(2, Math.round((length * DRAWING_PIXELS) / Math.max(width, height)) || 0));
+  return ['-width', side(width), '-height', side(height)];
+}
+
+function decodingOf({ codec_name, tags }: Stream): string[] {
   // ffmpeg's own VP8 and VP9 decoders drop the alpha channel.
   const hasAlpha = (tags.alpha_mode ?? tags.ALPHA_MODE) === '1';
   return hasAlpha && /^vp[89]$/.test(codec_name ?? '') ? ['-c:v', codec_name === 'vp8' ? 'libvpx' : 'libvpx-vp9'] : [];

@@ -15,8 +15,11 @@ export function parseSubtitles(name: string, text: string): Cue[] {
     .split(/\r*\n|\r/)
     .map((line) => line.trim());
   const isVtt = lines[0]?.startsWith('WEBVTT');
+  // The parser knows no header, style or region blocks, and none of them holds a cue.
+  const blocks = lines.join('\n').split(/\n{2,}/);
+  const body = blocks.filter((block) => !isVtt || block.includes('-->')).join('\n\n');
   try {
-    return parseSync(lines.join('\n')).flatMap((node) => {
+    return parseSync(isVtt ? `WEBVTT\n\n${body}` : body).flatMap((node) => {
       if (node.type !== 'cue') return [];
       const unstyled = node.data.text.replaceAll(STYLING, '').trim();
       if (unstyled.length > MAX_CUE_CHARACTERS) throw new Error(`a cue has over ${MAX_CUE_CHARACTERS} characters`);
