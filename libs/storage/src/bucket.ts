@@ -24,6 +24,8 @@ export function openBucket({ endpoint, region, credentials, bucket, timeoutMs }:
     // Servers other than AWS disagree with the SDK about its default checksums.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
+    // Without one, the SDK prints to the console whenever a part fails. We retry those and report the rest.
+    logger: { debug() {}, info() {}, warn() {}, error() {} },
     // It would cost each part a new connection and a round trip.
     expectContinueHeader: false,
     requestHandler: { connectionTimeout: timeoutMs, socketTimeout: idleMs, httpAgent: agent, httpsAgent: agent },

@@ -1,0 +1,25 @@
+import { Command, CommanderError } from 'commander';
+import { CliError, EXIT } from './exit.js';
+
+const program = new Command('renderhall').description('Makes finished video and audio for agents.').exitOverride();
+
+// These two load Nest and Prisma, which the other commands should not wait for.
+program
+  .command('up')
+  .description('run Postgres, Valkey, S3, the API and workers on this machine')
+  .action(async () => (await import('./commands/up.js')).up());
+program
+  .command('migrate')
+  .description('bring the database at DATABASE_URL up to date')
+  .action(async () => (await import('./commands/migrate.js')).migrateDatabase());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode && EXIT.badInput;
+  } else {
+    console.error(error instanceof Error ? error.message : error);
+    process.exitCode = EXIT[error instanceof CliError ? error.exit : 'failed'];
+  }
+}

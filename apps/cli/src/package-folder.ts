@@ -1,0 +1,5 @@
+import { join } from 'node:path';
+
+// This file and its bundle in dist/apps/cli are equally deep.
+export const packageFolder = join(import.meta.dirname, '../../..');
+export const migrationsFolder = join(packageFolder, 'prisma/migrations');

@@ -1,0 +1,5 @@
+import { loadSetup } from './load.js';
+
+export default async function startServers() {
+  await (await loadSetup()).startSharedServers();
+}
