@@ -15,11 +15,11 @@ export function parseSubtitles(name: string, text: string): Cue[] {
     .split(/\r*\n|\r/)
     .map((line) => line.trim());
   const isVtt = lines[0]?.startsWith('WEBVTT');
-  // The parser knows no header, style or region blocks, and none of them holds a cue.
-  const blocks = lines.join('\n').split(/\n{2,}/);
-  const body = blocks.filter((block) => !isVtt || block.includes('-->')).join('\n\n');
+  const tidy = lines.join('\n');
+  // The parser knows no style or region blocks and no named cues, so WebVTT is cut down to its times and texts.
+  const body = isVtt ? (tidy.match(/^.*-->.*(?:\n.+)*/gm) ?? []).join('\n\n') : tidy;
   try {
-    return parseSync(isVtt ? `WEBVTT\n\n${body}` : body).flatMap((node) => {
+    return parseSync(body).flatMap((node) => {
       if (node.type !== 'cue') return [];
       const unstyled = node.data.text.replaceAll(STYLING, '').trim();
       if (unstyled.length > MAX_CUE_CHARACTERS) throw new Error(`a cue has over ${MAX_CUE_CHARACTERS} characters`);
