@@ -1,5 +1,6 @@
+import { hashKey } from '@renderhall/accounts';
 import { newId } from '@renderhall/database';
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Home } from '../../apps/cli/src/stack/home.js';
@@ -70,7 +71,7 @@ function viewOf(home: string, settings: Settings) {
     /** Another account, with nothing in it and nothing cached. */
     async newAccount() {
       const [accountId, apiKey] = [newId('acc'), `rh_${randomBytes(24).toString('hex')}`];
-      const key = { id: newId('key'), name: 'test', hash: createHash('sha256').update(apiKey).digest('hex') };
+      const key = { id: newId('key'), name: 'test', hash: hashKey(apiKey) };
       await clients.database.account.create({ data: { id: accountId, name: accountId, keys: { create: key } } });
       return { accountId, url, apiKey };
     },

@@ -1,9 +1,16 @@
 import { Command, CommanderError } from 'commander';
+import { addRender } from './commands/render.js';
 import { CliError, EXIT } from './exit.js';
+import { version } from './package-folder.js';
 
-const program = new Command('renderhall').description('Makes finished video and audio for agents.').exitOverride();
+const program = new Command('renderhall')
+  .description('Makes finished video and audio for agents.')
+  .version(version)
+  .exitOverride();
 
-// These two load Nest and Prisma, which the other commands should not wait for.
+addRender(program);
+
+// These load Nest and Prisma, which the other commands should not wait for.
 program
   .command('up')
   .description('run Postgres, Valkey, S3, the API and workers on this machine')
@@ -12,6 +19,9 @@ program
   .command('migrate')
   .description('bring the database at DATABASE_URL up to date')
   .action(async () => (await import('./commands/migrate.js')).migrateDatabase());
+const compose = program.command('compose', { hidden: true });
+compose.command('secrets').action(async () => (await import('./commands/compose.js')).writeSecrets());
+compose.command('setup').action(async () => (await import('./commands/compose.js')).setUpServers());
 
 try {
   await program.parseAsync();
