@@ -1,0 +1,39 @@
+FROM mambaorg/micromamba:2.3.3 AS toolchain
+USER root
+COPY environment.yml /tmp/environment.yml
+# Compose runs these servers from their own images.
+RUN grep -vE '^ *- (postgresql|valkey-server|garage)' /tmp/environment.yml > /tmp/apps.yml \
+  && micromamba create --yes --quiet --prefix /opt/toolchain --file /tmp/apps.yml \
+  && rm -rf /opt/toolchain/include
+
+# Debian brings setpriv and prlimit, which confine ffmpeg.
+FROM debian:trixie-slim AS base
+COPY --from=toolchain /opt/toolchain /opt/toolchain
+ENV PATH=/opt/toolchain/bin:$PATH RENDERHALL_TOOLCHAIN=/opt/toolchain
+WORKDIR /app
+
+FROM base AS build
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci
+COPY . .
+# Prisma's client names its CLI and TypeScript as optional peers, which only --omit=optional leaves out.
+RUN npm run build && npm prune --omit=dev --omit=optional
+
+FROM base
+# A new volume takes its owner from the folder that it is first mounted on.
+RUN useradd --uid 1000 --create-home renderhall \
+  && install -d -o renderhall -g renderhall -m 700 /secrets /scratch /s3 \
+  && fc-cache \
+  && ln -s /app/bin/renderhall.js /usr/local/bin/renderhall
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY package.json LICENSE ./
+COPY bin bin
+COPY scripts scripts
+COPY prisma/migrations prisma/migrations
+COPY docs docs
+COPY examples examples
+USER 1000:1000
+ENV NODE_ENV=production NODE_OPTIONS=--enable-source-maps RENDERHALL_BIND=0.0.0.0 RENDERHALL_SCRATCH=/scratch
+EXPOSE 7420
+CMD ["node", "dist/apps/api/main.js"]
