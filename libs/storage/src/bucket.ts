@@ -47,9 +47,9 @@ export async function answer<T>(request: Promise<T>, signal?: AbortSignal): Prom
   }
 }
 
-/** For `catch`: turns S3's error of that name into `undefined`. */
-export function ignoring(name: 'NotFound' | 'NoSuchKey' | 'NoSuchUpload') {
+/** For `catch`: turns S3's errors of those names into `undefined`. */
+export function ignoring(...names: string[]) {
   return (error: unknown): undefined => {
-    if (!(error instanceof S3ServiceException && error.name === name)) throw error;
+    if (!(error instanceof S3ServiceException && names.includes(error.name))) throw error;
   };
 }

@@ -2,8 +2,8 @@ import {
   AbortMultipartUploadCommand,
   CompleteMultipartUploadCommand,
   CreateMultipartUploadCommand,
+  ListPartsCommand,
   UploadPartCommand,
-  type CompletedPart,
 } from '@aws-sdk/client-s3';
 import { AppError } from '@renderhall/errors';
 import { Readable } from 'node:stream';
@@ -13,30 +13,34 @@ import { answer, ignoring, type Bucket } from './bucket.js';
 /** `open` is called for each try, because a stream can be read only once. */
 export type Part = { index: number; size: number; open: () => Buffer | Readable };
 
+/** All that another process needs to carry on with a multipart upload. */
+export type MultipartName = { key: string; id: string };
+
 /** One multipart upload. Disposing of it stops its requests and, unless it was completed, aborts it. */
 export class MultipartUpload implements AsyncDisposable {
-  private readonly parts: CompletedPart[] = [];
   private readonly disposed = new AbortController();
   private readonly signal: AbortSignal;
+  private readonly id;
   private completed = false;
 
-  private constructor(
+  constructor(
     private readonly bucket: Bucket,
-    private readonly id: { Bucket: string; Key: string; UploadId: string | undefined },
+    readonly name: MultipartName,
     signal?: AbortSignal,
   ) {
+    this.id = { Bucket: bucket.name, Key: name.key, UploadId: name.id };
     this.signal = signal ? AbortSignal.any([signal, this.disposed.signal]) : this.disposed.signal;
   }
 
   static async begin(bucket: Bucket, key: string, signal?: AbortSignal): Promise<MultipartUpload> {
-    const object = { Bucket: bucket.name, Key: key };
-    const request = bucket.client.send(new CreateMultipartUploadCommand(object), { abortSignal: signal });
-    const { UploadId } = await answer(request, signal);
-    return new MultipartUpload(bucket, { ...object, UploadId }, signal);
+    const command = new CreateMultipartUploadCommand({ Bucket: bucket.name, Key: key });
+    const { UploadId } = await answer(bucket.client.send(command, { abortSignal: signal }), signal);
+    return new MultipartUpload(bucket, { key, id: UploadId! }, signal);
   }
 
-  async send(part: Part): Promise<void> {
-    this.parts[part.index] = await pRetry(() => this.trySend(part), {
+  /** Gives the part's tag, which `complete` needs. */
+  send(part: Part): Promise<string> {
+    return pRetry(() => this.trySend(part), {
       retries: 3,
       minTimeout: 500,
       signal: this.signal,
@@ -44,34 +48,43 @@ export class MultipartUpload implements AsyncDisposable {
     });
   }
 
-  /** The caller must confirm the object afterwards: see the note on NoSuchUpload. */
-  async complete(): Promise<void> {
-    const command = new CompleteMultipartUploadCommand({ ...this.id, MultipartUpload: { Parts: this.parts } });
-    // When an answer is lost the SDK asks again, and gets NoSuchUpload although the first request worked.
-    const request = this.bucket.client.send(command, { abortSignal: this.signal }).catch(ignoring('NoSuchUpload'));
-    await answer(request, this.signal);
-    this.completed = true;
+  /** The tag of the first part, for when someone else has sent it. */
+  async firstTag(): Promise<string | undefined> {
+    const request = this.bucket.client.send(new ListPartsCommand(this.id)).catch(ignoring('NoSuchUpload'));
+    return (await answer(request))?.Parts?.[0]?.ETag;
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    this.disposed.abort();
-    if (this.completed) return;
-    // If the bucket is down too, the first error is the one to report, and `abortStaleUploads` tidies up later.
+  /** The caller must look for the object afterwards. There is none if a part is no longer the one that was tagged. */
+  async complete(tags: string[]): Promise<void> {
+    const Parts = tags.map((ETag, index) => ({ ETag, PartNumber: index + 1 }));
+    const command = new CompleteMultipartUploadCommand({ ...this.id, MultipartUpload: { Parts } });
+    // When an answer is lost the SDK asks again, and gets NoSuchUpload although the first request worked.
+    const request = this.bucket.client.send(command, { abortSignal: this.signal });
+    const done = await answer(request.catch(ignoring('NoSuchUpload', 'InvalidPart')), this.signal);
+    this.completed = done !== undefined;
+  }
+
+  /** If the bucket is down, `abortStaleUploads` tidies up later. */
+  async abort(): Promise<void> {
     await this.bucket.client
       .send(new AbortMultipartUploadCommand(this.id), { abortSignal: AbortSignal.timeout(2000) })
       .catch(() => {});
   }
 
-  private async trySend({ index, size, open }: Part): Promise<CompletedPart> {
-    const [Body, PartNumber] = [open(), index + 1];
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.disposed.abort();
+    if (!this.completed) await this.abort();
+  }
+
+  private async trySend({ index, size, open }: Part): Promise<string> {
+    const Body = open();
     // The SDK does not listen for a failing body, and would wait for the rest of it.
     const unreadable = new AbortController();
     if (Body instanceof Readable) Body.on('error', (error) => unreadable.abort(error));
     const abortSignal = AbortSignal.any([this.signal, unreadable.signal]);
     try {
-      const command = new UploadPartCommand({ ...this.id, PartNumber, Body, ContentLength: size });
-      const { ETag } = await answer(this.bucket.client.send(command, { abortSignal }), abortSignal);
-      return { PartNumber, ETag };
+      const command = new UploadPartCommand({ ...this.id, PartNumber: index + 1, Body, ContentLength: size });
+      return (await answer(this.bucket.client.send(command, { abortSignal }), abortSignal)).ETag!;
     } finally {
       if (Body instanceof Readable) Body.destroy();
     }

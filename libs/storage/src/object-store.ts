@@ -8,8 +8,10 @@ import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { answer, ignoring, openBucket, unavailable, type Bucket } from './bucket.js';
 import { download, type GetOptions } from './download.js';
+import { MultipartUpload, type MultipartName } from './multipart.js';
+import { Presigner } from './presigner.js';
 import { abortUploadsBefore } from './stale-uploads.js';
-import { uploadBuffer, uploadFile, uploadStream, type PutFileOptions, type PutOptions } from './upload.js';
+import { uploadBuffer, uploadFile, uploadStream, type PutFileOptions, type PutOptions, type Size } from './upload.js';
 
 export type StoredObject = { key: string; size: number; modifiedAt: Date };
 
@@ -33,16 +35,24 @@ export class ObjectStore implements OnApplicationShutdown {
     return uploadBuffer(this.bucket, key, bytes, options);
   }
 
-  /** Stores nothing, and throws UPLOAD_INCOMPLETE, unless `source` holds exactly `size` bytes. A failure destroys it. */
-  async putStream(key: string, source: Readable, size: number, options: PutOptions = {}): Promise<void> {
-    try {
-      await uploadStream(this.bucket, key, source, size, options);
-    } catch (error) {
+  /** Stores nothing, and throws UPLOAD_INCOMPLETE, unless `source` holds `size` bytes. A failure destroys it. */
+  async putStream(key: string, source: Readable, size: Size, options: PutOptions = {}): Promise<number> {
+    const sent = await uploadStream(this.bucket, key, source, size, options).catch((error: unknown) => {
       source.destroy();
       options.signal?.throwIfAborted();
       throw error;
-    }
-    await this.confirm(key, size, options.signal);
+    });
+    await this.confirm(key, sent, options.signal);
+    return sent;
+  }
+
+  /** For an upload that outlives this process: keep the name, and carry on with `multipart`. */
+  async beginMultipart(key: string): Promise<MultipartName> {
+    return (await MultipartUpload.begin(this.bucket, key)).name;
+  }
+
+  multipart(name: MultipartName, signal?: AbortSignal): MultipartUpload {
+    return new MultipartUpload(this.bucket, name, signal);
   }
 
   /** Resolves, with the size, once the bucket confirms that it holds the whole file. */
@@ -115,5 +125,5 @@ export class ObjectStore implements OnApplicationShutdown {
   }
 }
 
-@Module({ providers: [ObjectStore], exports: [ObjectStore] })
+@Module({ providers: [ObjectStore, Presigner], exports: [ObjectStore, Presigner] })
 export class StorageModule {}

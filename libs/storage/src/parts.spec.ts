@@ -3,8 +3,8 @@ import * as fc from 'fast-check';
 import { Readable } from 'node:stream';
 import { cutIntoParts, partBytesFor } from './parts.js';
 
-it('keeps any object up to 5 TB within the limits of S3', () => {
-  fc.assert(
+it('keeps any object up to 5 TB within the limits of S3', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 5e12 }), (size) => {
       const partBytes = partBytesFor(size);
       expect(partBytes).toBeGreaterThanOrEqual(5 * 2 ** 20);

@@ -10,10 +10,10 @@ export function partBytesFor(size: number, wantedBytes = UNIT_BYTES): number {
 }
 
 /**
- * Cuts exactly `size` bytes into parts, and yields the last only once the source has ended.
+ * Cuts from `least` to `size` bytes into parts, and yields the last only once the source has ended.
  * Two buffers take turns, so a part stays intact until the one after the next is asked for.
  */
-export async function* cutIntoParts(source: AsyncIterable<Uint8Array>, size: number, partBytes: number) {
+export async function* cutIntoParts(source: AsyncIterable<Uint8Array>, size: number, partBytes: number, least = size) {
   const buffers: Buffer[] = [];
   const bufferFor = (part: number) => (buffers[part % 2] ??= Buffer.allocUnsafe(Math.min(size, partBytes)));
   let [received, part, filled] = [0, 0, 0];
@@ -32,7 +32,7 @@ export async function* cutIntoParts(source: AsyncIterable<Uint8Array>, size: num
       chunk = chunk.subarray(piece.length);
     }
   }
-  if (received < size) throw wrongLength(size, `only ${received}`);
+  if (received < least) throw wrongLength(size, `only ${received}`);
   yield bufferFor(part).subarray(0, filled);
 }
 

@@ -7,6 +7,7 @@ import { answer, type Bucket } from './bucket.js';
 import { MultipartUpload } from './multipart.js';
 import { cutIntoParts, partBytesFor } from './parts.js';
 
+export type Size = number | { atMost: number };
 export type PutOptions = { signal?: AbortSignal };
 export type PutFileOptions = PutOptions & { onProgress?: (sentBytes: number, size: number) => void };
 
@@ -18,27 +19,30 @@ export async function uploadBuffer(bucket: Bucket, key: string, bytes: Uint8Arra
 }
 
 /** Each part is gathered before it is sent, so it can be retried, and a slow sender never idles a request. */
-export async function uploadStream(bucket: Bucket, key: string, source: Readable, size: number, options: PutOptions) {
-  const parts = cutIntoParts(source, size, partBytesFor(size));
+export async function uploadStream(bucket: Bucket, key: string, source: Readable, size: Size, options: PutOptions) {
+  const [least, most] = typeof size === 'number' ? [size, size] : [0, size.atMost];
+  const parts = cutIntoParts(source, most, partBytesFor(most), least);
   // An error raised before the first read is not lost: iterating throws it.
   source.on('error', () => {});
   if (options.signal) addAbortSignal(options.signal, source);
 
-  if (size <= SINGLE_PUT_BYTES) {
+  if (least === most && most <= SINGLE_PUT_BYTES) {
     for await (const whole of parts) await uploadBuffer(bucket, key, whole, options);
-    return;
+    return most;
   }
 
   await using upload = await MultipartUpload.begin(bucket, key, options.signal);
-  let sending: Promise<void> | undefined;
-  let index = 0;
+  const tags: Promise<string>[] = [];
+  let sentBytes = 0;
   for await (const bytes of parts) {
-    await sending;
-    sending = upload.send({ index: index++, size: bytes.length, open: () => bytes });
+    await tags.at(-1);
+    const sending = upload.send({ index: tags.length, size: bytes.length, open: () => bytes });
     sending.catch((error: Error) => source.destroy(error));
+    tags.push(sending);
+    sentBytes += bytes.length;
   }
-  await sending;
-  await upload.complete();
+  await upload.complete(await Promise.all(tags));
+  return sentBytes;
 }
 
 export async function uploadFile(bucket: Bucket, key: string, path: string, size: number, options: PutFileOptions) {
@@ -53,12 +57,13 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   const starts = Array.from({ length: Math.ceil(size / partBytes) }, (_, index) => index * partBytes);
   await using upload = await MultipartUpload.begin(bucket, key, options.signal);
   let sentBytes = 0;
-  await pLimit(2).map(starts, async (start, index) => {
+  const tags = await pLimit(2).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
     const open = () => createReadStream(path, { start, end: start + length - 1, highWaterMark: 1024 * 1024 });
-    await upload.send({ index, size: length, open });
+    const tag = await upload.send({ index, size: length, open });
     sentBytes += length;
     options.onProgress?.(sentBytes, size);
+    return tag;
   });
-  await upload.complete();
+  await upload.complete(tags);
 }

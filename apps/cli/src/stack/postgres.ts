@@ -34,7 +34,7 @@ export async function postgres(home: Home, secrets: Secrets): Promise<Server> {
       '--locale-provider=builtin',
       '--builtin-locale=C.UTF-8',
     ];
-    await promisify(execFile)(file!, args, { cwd: draft });
+    await promisify(execFile)(file, args, { cwd: draft });
     await rename(draft, data);
   }
   // The home's lock shows that no server is running, but after a reboot this file may name another process.
