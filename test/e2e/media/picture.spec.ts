@@ -202,7 +202,7 @@ describe('layers', () => {
     const heights = [0.9, 1.1, 1.9, 2.1]
       .map((time) => video.at(time).find(([level]) => level > 80))
       .map(({ top, bottom }) => bottom - top);
-    expectNear(heights, [2, 98, 98, 2], 6);
+    expectNear(heights, [2, 90, 90, 2], 6);
   });
 });
 

@@ -18,9 +18,9 @@ export function drawWaveform(
   const filters = [
     'aformat=channel_layouts=mono',
     // Speech sits far below full scale. This lifts it to fill the box, and rounds loud music off.
-    'volume=5,asoftclip=tanh',
+    'volume=3,asoftclip=tanh',
     'apad=pad_dur=2',
-    `showwaves=s=${bars}x${height}:r=${fps}:mode=cline:scale=sqrt:draw=full:colors=${color}`,
+    `showwaves=s=${bars}x${height}:r=${fps}:mode=cline:draw=full:colors=${color}`,
     `fps=${fps}:start_time=0`,
     `trim=end_frame=${frames}`,
     `drawbox=0:${Math.round((height - line) / 2)}:iw:${line}:c=${color}:t=fill:replace=1`,

@@ -6,10 +6,10 @@ import { Color, Duration, Extent, Loudness, Offset, Pixels, Position, Source, te
 const Fit = z.enum(['contain', 'cover', 'blur']);
 export type Fit = z.infer<typeof Fit>;
 
-const Region = z.strictObject({ x: Offset, y: Offset, width: Extent, height: Extent });
+export const Region = z.strictObject({ x: Offset, y: Offset, width: Extent, height: Extent });
 export type Region = z.infer<typeof Region>;
 
-const TimedRegion = Region.extend({ start: Time.optional(), duration: Duration.optional() });
+export const TimedRegion = Region.extend({ start: Time.optional(), duration: Duration.optional() });
 export type TimedRegion = z.infer<typeof TimedRegion>;
 
 const placement = {
@@ -59,7 +59,7 @@ export const Audio = z.strictObject({
 });
 export type Audio = z.infer<typeof Audio>;
 
-const Narration = z.strictObject({ source: Source });
+export const Narration = z.strictObject({ source: Source });
 
 export const Transition = z.strictObject({
   type: z

@@ -1,13 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll } from '@jest/globals';
+import { tempFolder } from '../../../support/folders.js';
 
 // Small media with known content. Unless a test says otherwise it is 320x240 at 25 fps, in BT.709.
 
-export const folder = mkdtempSync(join(tmpdir(), 'renderhall-media-'));
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+export const folder = tempFolder('media');
 
 /** Runs ffmpeg once for each name. A string is split at spaces; a list is taken as it is. */
 export function make(name: string, ...args): string {

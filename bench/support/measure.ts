@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+
+export async function timed<T>(work: () => T | Promise<T>): Promise<[seconds: number, result: T]> {
+  const start = performance.now();
+  const result = await work();
+  return [(performance.now() - start) / 1000, result];
+}
+
+export function ffmpeg(...args: (string | string[])[]): void {
+  execFileSync('ffmpeg', ['-nostdin', '-v', 'error', '-y', ...args.flat()], { stdio: 'inherit' });
+}
+
+export async function sha256Of(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash);
+  return hash.digest('hex');
+}
+
+function read(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The most memory that a process has ever held, in MB, as the kernel counts it. */
+export const peakMegabytes = (pid: number | string): number =>
+  Number(/VmHWM:\s+(\d+)/.exec(read(`/proc/${pid}/status`))?.[1] ?? 0) * 0.001_024;
+
+/** Samples a worker's programs twenty times a second, until it is disposed of, for the largest peak among them. */
+export function watchChildren(pid: number) {
+  const watch = { megabytes: 0, [Symbol.dispose]: () => clearInterval(timer) };
+  const timer = setInterval(() => {
+    const children = read(`/proc/${pid}/task/${pid}/children`).split(' ').filter(Boolean);
+    watch.megabytes = Math.max(watch.megabytes, ...children.map(peakMegabytes));
+  }, 50);
+  return watch;
+}
