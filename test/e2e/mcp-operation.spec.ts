@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { Uploads } from '@renderhall/assets';
+import { UploadSweeper } from '@renderhall/assets';
 import { until } from '../support/index.js';
 import { useServer } from './mcp-server.js';
 import { caller, CARD, fileInput, inline } from './mcp-wire.js';
@@ -52,7 +52,7 @@ it('S14: the sweep removes expired uploads and states, and no asset’s bytes', 
   );
 
   const db = server.database;
-  const uploads = new Uploads(db, server.objects, undefined);
+  const uploads = new UploadSweeper(db, server.objects);
   await uploads.sweep();
   expect(await server.objects.head(objectKey)).toBeDefined();
   for (const table of ['Upload', 'ConsumedState'])

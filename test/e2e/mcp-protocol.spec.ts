@@ -81,16 +81,19 @@ describe('protocol errors', () => {
 describe('what a client sees', () => {
   const list = async (extensions) =>
     (await caller(server.url, server.apiKey, extensions).send('tools/list')).result.tools;
+  const ROOM_FOR_MORE_TOOLS = 5000;
   const START = ['files', 'label', 'dryRun', 'idempotencyKey', 'waitSeconds'];
   const ARGUMENTS = {
-    add_media: START,
+    add_media: ['urls', 'attachments', ...START],
     render: ['timeline', 'outputs', ...START],
     transcode: ['source', 'outputs', 'from', 'to', 'loudness', ...START],
     inspect_media: ['source', 'from', 'to', 'at', ...START],
     get_job: ['jobId', 'waitSeconds', 'includeRequest'],
     list_jobs: ['state', 'query', 'cursor'],
     cancel_job: ['jobId'],
+    create_upload: ['name', 'size'],
     get_media: ['assetId', 'waitSeconds', 'cursor'],
+    download_media: ['assetId', 'link'],
     list_media: ['query', 'cursor'],
     delete_media: ['assetId'],
   };
@@ -108,7 +111,7 @@ describe('what a client sees', () => {
     const marked = tools[1].inputSchema.properties.files.items['x-mcp-file'];
     expect(marked).toEqual({ accept: expect.arrayContaining(['video/*', 'application/octet-stream']), maxSize: 100e9 });
     const hinted = (hint) => tools.filter(({ annotations }) => annotations[hint]).map(({ name }) => name);
-    expect(hinted('readOnlyHint')).toEqual(['get_job', 'list_jobs', 'get_media', 'list_media']);
+    expect(hinted('readOnlyHint')).toEqual(['get_job', 'list_jobs', 'get_media', 'download_media', 'list_media']);
     expect(hinted('destructiveHint')).toEqual(['cancel_job', 'delete_media']);
   });
 
@@ -121,9 +124,10 @@ describe('what a client sees', () => {
     const tools = await list();
     expect(
       JSON.stringify(tools.map(({ name, description, inputSchema }) => [name, description, inputSchema])).length,
-    ).toBeLessThan(28_000);
+    ).toBeLessThan(32_000 - ROOM_FOR_MORE_TOOLS);
     expect(JSON.stringify(tools)).not.toContain('$ref');
     for (const { description, inputSchema, outputSchema } of tools) {
+      for (const name of Object.keys(inputSchema.properties)) expect(name).toMatch(/^[\w.-]{1,64}$/);
       expect(description.length).toBeLessThan(4096);
       expect([inputSchema.type, outputSchema.type]).toEqual(['object', 'object']);
       expect(inputSchema.anyOf ?? inputSchema.oneOf ?? inputSchema.allOf).toBeUndefined();
@@ -164,9 +168,14 @@ describe('argument errors', () => {
       'NOT_FOUND',
       'scenes[0].source is /home/me/a.mp4, which is no asset',
     ],
-    ['transcode', { source: 'https://example.com/a.mp4' }, 'INVALID_ARGUMENT', 'source is a URL'],
+    [
+      'transcode',
+      { source: 'http://127.0.0.1/a.mp4', dryRun: true },
+      'URL_REFUSED',
+      'source leads to http://127.0.0.1',
+    ],
     ['transcode', { source: 'a.mp4', files: twins }, 'INVALID_ARGUMENT', 'two files have that name'],
-    ['add_media', {}, 'INVALID_ARGUMENT', 'files is missing'],
+    ['add_media', {}, 'INVALID_ARGUMENT', 'Give files or urls'],
     ['add_media', { files: [inline('a.mp4', '')] }, 'MEDIA_UNREADABLE', 'a.mp4 is empty'],
     ['list_jobs', { cursor: 'x' }, 'INVALID_ARGUMENT', 'cursor'],
     ['get_media', { assetId: 'ast_0' }, 'NOT_FOUND', 'list_media'],

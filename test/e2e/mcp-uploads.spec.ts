@@ -59,7 +59,7 @@ describe('an upload', () => {
     const account = await server.newAccount();
     const bytes = Buffer.concat([Buffer.from('GIF89a'), randomBytes(17e6)]);
     const { target, retry } = await account.begin('add_media', adding(bytes, { digest: toDigest(sha256(bytes)) }));
-    expect(Object.keys(target).sort()).toEqual(['credentials', 'expiresAt', 'fileId', 'path']);
+    expect(Object.keys(target).sort()).toEqual(['_meta', 'credentials', 'expiresAt', 'fileId', 'path']);
     expect((await account.put(target, bytes, { headers: { 'content-type': 'application/json' } })).status).toBe(204);
     expect((await account.tool('list_media', {})).assets).toEqual([]);
 

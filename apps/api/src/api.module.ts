@@ -17,11 +17,17 @@ import { Files } from './mcp/files.js';
 import { McpController } from './mcp/mcp.controller.js';
 import { ServerFactory } from './mcp/server-factory.js';
 import { JobTasks } from './mcp/tasks.js';
+import { TaskListeners } from './mcp/task-listeners.js';
 import type { Tool } from './mcp/tool.js';
 import { Toolbox, TOOLS } from './mcp/toolbox.js';
+import { MetadataController } from './sign-in/metadata.controller.js';
+import { SignIn } from './sign-in/sign-in.js';
 import { tools } from './tools/index.js';
 import { DownloadsController } from './transfers/downloads.controller.js';
+import { OpenUpload } from './transfers/open-upload.js';
+import { TusStore } from './transfers/tus-store.js';
 import { UploadsController } from './transfers/uploads.controller.js';
+import { UploadPageController } from './web/upload-page.controller.js';
 
 @Module({
   imports: [
@@ -34,15 +40,26 @@ import { UploadsController } from './transfers/uploads.controller.js';
     JobsModule,
     IntakeModule,
   ],
-  controllers: [McpController, UploadsController, DownloadsController, HealthController],
+  controllers: [
+    McpController,
+    UploadsController,
+    DownloadsController,
+    UploadPageController,
+    MetadataController,
+    HealthController,
+  ],
   providers: [
     ServerFactory,
     Files,
     JobTasks,
+    TaskListeners,
+    SignIn,
     JobStarter,
     JobResults,
     Toolbox,
     Shutdown,
+    OpenUpload,
+    TusStore,
     ...tools,
     { provide: TOOLS, inject: tools, useFactory: (...all: Tool[]) => all },
     { provide: APP_FILTER, useClass: ErrorsFilter },

@@ -1,6 +1,6 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '@renderhall/config';
-import { QUEUES, StepRunner, Valkey } from '@renderhall/jobs';
+import { LONE_PROBE, QUEUES, StepRunner, Valkey } from '@renderhall/jobs';
 import { Renderer } from '@renderhall/render';
 import { WaitingError, Worker, type Job } from 'bullmq';
 
@@ -27,7 +27,7 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
     this.workers = QUEUES.map((queue) =>
       new Worker(queue, (entry, token) => this.process(entry, token), {
         connection: this.valkey.connect(null),
-        concurrency: queue === 'quick' ? concurrency * 2 : concurrency,
+        concurrency: queue === 'encode' ? concurrency : concurrency * 2,
         lockDuration: LOCK_MS,
         stalledInterval: STALL_CHECK_MS,
         // The step's row counts the deaths, and ends the job well before this.
@@ -44,6 +44,7 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async process(entry: Job, token?: string): Promise<void> {
+    if (entry.name === LONE_PROBE) return this.renderer.probe(entry.id ?? '', this.shutdown.signal);
     if ((await this.runner.run(entry.id ?? '', this.renderer.handle, this.shutdown.signal)) === 'settled') return;
     await entry.moveToWait(token);
     throw new WaitingError();

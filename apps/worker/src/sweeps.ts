@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Uploads } from '@renderhall/assets';
+import { UploadSweeper } from '@renderhall/assets';
 import { Reconciler } from '@renderhall/jobs';
-import { Renderer, Scratch, WorkCache } from '@renderhall/render';
+import { Scratch, WorkCache } from '@renderhall/render';
 import { ObjectStore } from '@renderhall/storage';
 
 /** Longer than any upload's target lives, so that only abandoned ones are aborted. */
@@ -16,17 +16,16 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly reconciler: Reconciler,
-    private readonly renderer: Renderer,
     private readonly scratch: Scratch,
     private readonly cache: WorkCache,
-    private readonly uploads: Uploads,
+    private readonly uploads: UploadSweeper,
     private readonly objects: ObjectStore,
   ) {}
 
   onApplicationBootstrap(): void {
     void this.every(5, 'heartbeat', () => this.scratch.touch());
     void this.every(2, 'reconcile', () => this.reconciler.reconcile());
-    void this.every(10, 'orphans', () => this.renderer.prepareOrphans(this.shutdown.signal));
+    void this.every(10, 'orphans', () => this.reconciler.probeOrphans());
     void this.every(60, 'uploads', () => this.uploads.sweep());
     void this.every(60, 'scratch', () => this.scratch.sweep());
     void this.every(300, 'cache', () => this.cache.evict());

@@ -20,17 +20,21 @@ export class Accounts {
     return found?.accountId;
   }
 
+  /** The id of the account with this name, which is made if there is none. */
+  async named(name: string): Promise<string> {
+    const found = await this.db.account.findUnique({ where: { name } });
+    if (found) return found.id;
+    await this.db.account.createMany({ data: { id: newId('acc'), name }, skipDuplicates: true });
+    return this.named(name);
+  }
+
   /** Makes the first account if there is none, and makes `key` replace the key that the setting last held. */
   async ensureFirstAccount(key: string): Promise<void> {
     const hash = hashKey(key);
+    const accountId = await this.named(FIRST_ACCOUNT);
     await this.db.$transaction(async (tx) => {
       // Replicas that boot together take turns.
       await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${FIRST_KEY}))`;
-      const { id: accountId } = await tx.account.upsert({
-        where: { name: FIRST_ACCOUNT },
-        create: { id: newId('acc'), name: FIRST_ACCOUNT },
-        update: {},
-      });
       await tx.apiKey.deleteMany({ where: { accountId, name: FIRST_KEY, hash: { not: hash } } });
       await tx.apiKey.createMany({
         data: { id: newId('key'), accountId, name: FIRST_KEY, hash },

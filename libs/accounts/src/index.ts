@@ -1,1 +1,2 @@
 export { Accounts, AccountsModule, hashKey } from './accounts.js';
+export { AccessTokens, IssuerUnavailable } from './access-tokens.js';

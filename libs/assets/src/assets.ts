@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
-import { Database, type Asset, type Prisma, type Transaction } from '@renderhall/database';
+import { Database, type Asset, type Prisma, type Transaction, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { ObjectStore } from '@renderhall/storage';
 
@@ -8,7 +8,18 @@ const POLL_MS = 200;
 
 /** `media` holds a keyframe index, which is large and of use only to workers. */
 export type AssetRecord = Omit<Asset, 'media'>;
+export type StoredAsset = AssetRecord & { sha256: string; objectKey: string };
+export type ListedAsset = AssetRecord & { upload: Pick<Upload, 'size' | 'receivedBytes'> | null };
 type Page = Pick<Prisma.AssetFindManyArgs, 'where' | 'orderBy' | 'take'>;
+
+const LISTED = { omit: { media: true }, include: { upload: { select: { size: true, receivedBytes: true } } } } as const;
+
+/** Whether its bytes are in the bucket and hashed, as those of an output or a probed asset always are. */
+export function isStored<Row extends Pick<Asset, 'sha256'>>(
+  asset: Row,
+): asset is Row & { sha256: string; objectKey: string } {
+  return asset.sha256 !== null;
+}
 
 export function noSuchAsset(id: string): AppError {
   return new AppError('NOT_FOUND', `There is no asset ${id}. list_media shows the ones there are.`);
@@ -25,24 +36,25 @@ export class Assets {
   ) {}
 
   /** The asset as soon as it has been probed, or as it stands when the time is up or the signal fires. */
-  async wait(accountId: string, id: string, waitMs: number, signal: AbortSignal): Promise<AssetRecord> {
+  async wait(accountId: string, id: string, waitMs: number, signal: AbortSignal): Promise<ListedAsset> {
     const deadline = Date.now() + waitMs;
     for (;;) {
-      const asset = await this.db.asset.findUnique({ where: { id, accountId }, omit: { media: true } });
+      const asset = await this.db.asset.findUnique({ where: { id, accountId }, ...LISTED });
       if (!asset) throw noSuchAsset(id);
-      if (asset.state !== 'probing' || Date.now() >= deadline || signal.aborted) return asset;
+      if (['ready', 'failed'].includes(asset.state) || Date.now() >= deadline || signal.aborted) return asset;
       await sleep(POLL_MS);
     }
   }
 
-  list(accountId: string, query: string | undefined, page: Page): Promise<AssetRecord[]> {
+  list(accountId: string, query: string | undefined, page: Page): Promise<ListedAsset[]> {
     const name = query ? ({ contains: query, mode: 'insensitive' } as const) : undefined;
-    return this.db.asset.findMany({ ...page, where: { ...page.where, accountId, name }, omit: { media: true } });
+    return this.db.asset.findMany({ ...page, where: { ...page.where, accountId, name }, ...LISTED });
   }
 
   /** For the holder of a ticket, which stands in for the account. */
-  findForTicket(id: string) {
-    return this.db.asset.findUnique({ where: { id }, omit: { media: true, members: true } });
+  async findForTicket(id: string) {
+    const asset = await this.db.asset.findUnique({ where: { id }, omit: { media: true, members: true } });
+    return asset && isStored(asset) ? asset : undefined;
   }
 
   /** Where a member lies in an HLS tar. Postgres picks it out, because a long ladder has many thousands. */
@@ -64,6 +76,8 @@ export class Assets {
 
   async delete(accountId: string, id: string): Promise<void> {
     const keys = await this.db.$transaction(async (tx) => {
+      // Its upload stops working, and the sweep takes what that has stored.
+      await tx.upload.updateMany({ where: { assetId: id, accountId }, data: { expiresAt: new Date(0) } });
       // This waits for any admission that holds the asset, so the check below sees its job.
       const [asset] = await tx.$queryRaw<Pick<Asset, 'sha256' | 'objectKey' | 'copyKey'>[]>`
         SELECT sha256, "objectKey", "copyKey" FROM "Asset" WHERE id = ${id} AND "accountId" = ${accountId} FOR UPDATE`;
@@ -77,7 +91,7 @@ export class Assets {
 
       await tx.asset.delete({ where: { id }, select: { id: true } });
       // A job on an identical file counts on the same cached work, which goes when that file does.
-      const cached = uses.length > 0 ? [] : await purgeCache(tx, accountId, asset.sha256);
+      const cached = uses.length > 0 || !asset.sha256 ? [] : await purgeCache(tx, accountId, asset.sha256);
       return [asset.objectKey, asset.copyKey, ...cached].filter((key) => key !== null);
     });
     // Rows go first, so nothing is ever listed without its bytes.

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { sniffType } from '@renderhall/mcp-files';
 
-const SNIFF_BYTES = 4100;
+export const SNIFF_BYTES = 4100;
 
 /** Hashes bytes and notes their type as they pass, so that nothing has to read them again. */
 export class Meter {

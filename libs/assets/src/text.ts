@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { AppError } from '@renderhall/errors';
 import type { ObjectStore } from '@renderhall/storage';
-import type { AssetRecord } from './assets.js';
+import type { AssetRecord, StoredAsset } from './assets.js';
 
 const PAGE_BYTES = 32_000;
 
@@ -11,7 +11,7 @@ export function isText({ mimeType, facts }: AssetRecord): boolean {
 }
 
 /** A page of a text asset. The cursor is a byte offset, and a page never ends inside a character. */
-export async function readTextPage(objects: ObjectStore, asset: AssetRecord, cursor = '0') {
+export async function readTextPage(objects: ObjectStore, asset: StoredAsset, cursor = '0') {
   const [start, size] = [Number(cursor), Number(asset.size)];
   if (size === 0) return { text: '' };
   if (!/^\d+$/.test(cursor) || start >= size) {

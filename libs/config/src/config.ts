@@ -1,6 +1,6 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { z } from 'zod';
-import { Settings } from './settings.js';
+import { list, Settings } from './settings.js';
 
 /** The settings of a server process, checked once at boot. */
 export class Config {
@@ -36,7 +36,7 @@ export class Config {
   get api() {
     const { PORT, RENDERHALL_BIND, RENDERHALL_PUBLIC_URL, RENDERHALL_SECRET, RENDERHALL_API_KEY } = this.settings;
     const publicUrl = (RENDERHALL_PUBLIC_URL ?? `http://127.0.0.1:${PORT}`).replace(/\/+$/, '');
-    const allowedHosts = this.settings.RENDERHALL_ALLOWED_HOSTS.match(/[^\s,]+/g) ?? [];
+    const allowedHosts = list(this.settings.RENDERHALL_ALLOWED_HOSTS);
     return {
       port: PORT,
       bind: RENDERHALL_BIND,
@@ -45,6 +45,26 @@ export class Config {
       secret: RENDERHALL_SECRET,
       firstKey: RENDERHALL_API_KEY,
     };
+  }
+
+  get s3PublicUrl() {
+    return this.settings.S3_PUBLIC_URL;
+  }
+
+  get oauth() {
+    const { RENDERHALL_OAUTH_ISSUER: issuer, RENDERHALL_OAUTH_SCOPE: scope } = this.settings;
+    if (!issuer) return undefined;
+    const { RENDERHALL_OAUTH_AUDIENCE: audience, RENDERHALL_OAUTH_ACCOUNTS: pairs } = this.settings;
+    const resource = `${this.api.publicUrl}/mcp`;
+    // A subject may itself hold an equals sign.
+    const accounts = pairs
+      ? new Map(list(pairs).map((pair) => pair.split(/=(?=[^=]*$)/) as [string, string]))
+      : undefined;
+    return { issuer, resource, audience: audience ?? resource, scope, accounts };
+  }
+
+  get privateOrigins() {
+    return list(this.settings.RENDERHALL_PRIVATE_ORIGINS).map((url) => new URL(url).origin);
   }
 
   get worker() {

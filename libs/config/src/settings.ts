@@ -2,6 +2,10 @@ import { z } from 'zod';
 
 const KIB = 1024;
 const count = z.coerce.number().int().positive();
+export const list = (text: string) => text.match(/[^\s,]+/g) ?? [];
+const secureUrl = z
+  .url({ protocol: /^https?$/ })
+  .regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/, 'Use https, or http on loopback.');
 
 /** Every setting of the API and the worker. The descriptions are the reference in the docs. */
 export const Settings = z.object({
@@ -19,11 +23,31 @@ export const Settings = z.object({
     ),
   RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
   RENDERHALL_API_KEY: z.string().optional().describe('The first account’s key.'),
+  RENDERHALL_OAUTH_ISSUER: secureUrl.optional().describe('Also accept access tokens from this OAuth issuer.'),
+  RENDERHALL_OAUTH_AUDIENCE: z.string().optional().describe('The `aud` of a token. Default: the MCP address.'),
+  RENDERHALL_OAUTH_SCOPE: z
+    .string()
+    .regex(/^[!#-[\]-~]+$/, 'Give one scope.')
+    .optional()
+    .describe('A scope that every token must have.'),
+  RENDERHALL_OAUTH_ACCOUNTS: z
+    .string()
+    .refine((text) => list(text).every((pair) => /.=./.test(pair)), 'Write each as SUBJECT=ACCOUNT.')
+    .optional()
+    .describe('Who may sign in, as `SUBJECT=ACCOUNT` with commas between. Default: every subject, to its own account.'),
+  RENDERHALL_PRIVATE_ORIGINS: z
+    .string()
+    .refine((text) => list(text).every((url) => /^https?:/.test(URL.parse(url)?.origin ?? '')), 'Write each as a URL.')
+    .default('')
+    .describe('Origins, with commas between, that may be fetched although they are private or plain http.'),
   RENDERHALL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The log level.'),
 
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).describe('Postgres.'),
   REDIS_URL: z.url({ protocol: /^rediss?$/ }).describe('Valkey or Redis.'),
   S3_ENDPOINT: z.url().optional().describe('The S3 server. Leave it unset for AWS.'),
+  S3_PUBLIC_URL: secureUrl
+    .optional()
+    .describe('The S3 server as clients reach it. Their transfers then bypass the API.'),
   S3_REGION: z.string().default('us-east-1').describe('The bucket’s region.'),
   S3_BUCKET: z.string().default('renderhall').describe('The bucket, which must exist.'),
   S3_ACCESS_KEY_ID: z.string().describe('The S3 key.'),

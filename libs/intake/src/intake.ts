@@ -1,5 +1,5 @@
 import { Injectable, Module } from '@nestjs/common';
-import { Assets, AssetsModule, Uploads, type StoredUpload } from '@renderhall/assets';
+import { assetName, Assets, AssetsModule, Uploads, type StoredUpload } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, DatabaseModule, newId, type Transaction } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
@@ -70,22 +70,23 @@ export class Intake {
       await this.refuseIfFull(tx, accountId);
 
       const id = newId('job');
-      const existing = resolved.assets.map((asset) => asset.id);
-      await this.assets.hold(tx, accountId, existing);
+      await this.assets.hold(tx, accountId, idsOf(resolved.assets));
+      const added = [];
       for (const { file, uploadId, size, sha256, foundType } of files) {
-        const asset = {
+        added.push({
           id: resolved.newIds.get(file.id)!,
           name: nameOf(file),
           mimeType: foundType ?? plainType(file.mimeType),
-        };
-        const objectKey = await this.uploads.handOver(tx, uploadId);
-        await tx.asset.createMany({
-          data: { ...asset, accountId, jobId: id, state: 'probing', size, sha256, objectKey },
+          size,
+          sha256,
+          objectKey: await this.uploads.handOver(tx, uploadId),
+          pending: sha256 ? undefined : { digest: file.digest?.value },
         });
       }
+      added.push(...resolved.remote);
+      await tx.asset.createMany({ data: added.map((asset) => ({ ...asset, accountId, jobId: id, state: 'probing' })) });
 
-      const added = [...resolved.newIds.values()];
-      const probing = resolved.assets.filter(({ state }) => state === 'probing').map((asset) => asset.id);
+      const probing = resolved.assets.filter(({ state }) => state === 'probing');
       await this.jobs.create(tx, {
         ...resolved.job,
         id,
@@ -94,8 +95,9 @@ export class Intake {
         idempotencyKey,
         declaredDownload,
         requestHash: idempotencyKey && hashRequest(submission),
-        inputs: [...existing, ...added],
-        unprobed: [...probing, ...added],
+        inputs: idsOf([...resolved.assets, ...added]),
+        unprobed: idsOf([...probing, ...added]),
+        imported: idsOf(added.filter(({ pending }) => pending)),
       });
       return id;
     });
@@ -113,7 +115,12 @@ export class Intake {
     const empty = files.find(({ size }) => size === 0);
     if (empty) throw new AppError('MEDIA_UNREADABLE', `${nameOf(empty)} is empty. Send the whole file.`);
     checkRequest(job, limits);
-    return resolveSources(this.db, submission);
+    const resolved = await resolveSources(this.db, submission, this.config.privateOrigins);
+    if (files.length + resolved.remote.length <= limits.files) return resolved;
+    throw new AppError(
+      'LIMIT_EXCEEDED',
+      `One call may bring ${limits.files} files and URLs. Send some first with add_media.`,
+    );
   }
 
   private async refuseIfFull(tx: Transaction, accountId: string): Promise<void> {
@@ -126,12 +133,8 @@ export class Intake {
   }
 }
 
-function nameOf({ id, name }: FileInput): string {
-  return (name || id)
-    .slice(-255)
-    .toWellFormed()
-    .replace(/\p{Cc}/gu, ' ');
-}
+const nameOf = ({ id, name }: FileInput) => assetName(name || id);
+const idsOf = (assets: { id: string }[]) => assets.map(({ id }) => id);
 
 @Module({ imports: [AssetsModule, DatabaseModule, JobsModule], providers: [Intake], exports: [Intake] })
 export class IntakeModule {}

@@ -12,6 +12,7 @@ export async function preview(db: Database, { job, assets }: Resolved, limits: L
     select: { id: true, name: true, sha256: true, media: true },
   });
   const probed = new Map<string, SourceFile>();
-  for (const { id, name, sha256, media } of rows) if (media) probed.set(id, { name, sha256, media: media as Media });
+  for (const { id, name, sha256, media } of rows)
+    if (media && sha256) probed.set(id, { name, sha256, media: media as Media });
   return dryRun(job, probed, limits);
 }

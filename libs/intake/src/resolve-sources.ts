@@ -2,6 +2,7 @@ import { newId, type Asset, type Database } from '@renderhall/database';
 import { AppError, type Failure } from '@renderhall/errors';
 import type { FileInput } from '@renderhall/mcp-files';
 import { mapSources, type JobRequest, type SourceUse } from '@renderhall/timeline';
+import { assetFor, isUrl, type RemoteAsset } from './remote-file.js';
 import { filesCalled, type Submission } from './submission.js';
 
 const ASSET_ID = /^ast_\w+$/;
@@ -14,10 +15,17 @@ export type Resolved = {
   assets: Pick<Asset, 'id' | 'state'>[];
   /** The id that each file's asset will have, by file id. */
   newIds: Map<string, string>;
+  /** The assets that its URLs will become. */
+  remote: RemoteAsset[];
 };
 
-/** Tries each source as an asset id, then as a file's id, then as a file's name. */
-export async function resolveSources(db: Database, { accountId, job, files }: Submission): Promise<Resolved> {
+/** Tries each source as an asset id, then as a file's id, then as a file's name, then as a URL. */
+export async function resolveSources(
+  db: Database,
+  submission: Submission,
+  privateOrigins: string[],
+): Promise<Resolved> {
+  const { accountId, job, files, remotes = [] } = submission;
   const mentioned = new Set<string>();
   mapSources(job.request, (source) => {
     if (ASSET_ID.test(source)) mentioned.add(source);
@@ -29,13 +37,22 @@ export async function resolveSources(db: Database, { accountId, job, files }: Su
   });
   const byId = new Map(assets.map((asset) => [asset.id, asset]));
   const newIds = new Map(files.map(({ id }) => [id, newId('ast')]));
-  if (job.tool === 'add_media') return { job: { ...job, request: { sources: [...newIds.values()] } }, assets, newIds };
+  if (job.tool === 'add_media') {
+    const remote = remotes.map((file) => assetFor(file, privateOrigins));
+    const sources = [...newIds.values(), ...remote.map(({ id }) => id)];
+    return { job: { ...job, request: { sources } }, assets, newIds, remote };
+  }
 
+  const byUrl = new Map<string, RemoteAsset>();
   const resolve = (source: string, use: SourceUse): string => {
     const asset = byId.get(source);
     if (asset?.state === 'failed') {
       const { code, message } = asset.error as Failure;
       throw new AppError(code, `${use.path} is ${source}, which could not be read. ${message}`);
+    }
+    if (asset?.state === 'uploading') {
+      const fix = 'Finish the upload first. get_media with waitSeconds shows when it has arrived.';
+      throw new AppError('UPLOAD_INCOMPLETE', `${use.path} is ${source}, which is still uploading. ${fix}`);
     }
     if (asset) return source;
 
@@ -46,23 +63,22 @@ export async function resolveSources(db: Database, { accountId, job, files }: Su
         `${use.path} is ${source}, but two files have that name. Use a file’s id.`,
       );
     if (file) return newIds.get(file.id)!;
+    if (isUrl(source)) {
+      if (!byUrl.has(source)) byUrl.set(source, assetFor({ path: use.path, url: source }, privateOrigins));
+      return byUrl.get(source)!.id;
+    }
     if (use.mayBeFamily && !ASSET_ID.test(source) && !FONT_FILE.test(source)) return source;
     throw unknownSource(source, use, files);
   };
-  return { job: { ...job, request: mapSources(job.request, resolve) } as JobRequest, assets, newIds };
+  const request = mapSources(job.request, resolve);
+  return { job: { ...job, request } as JobRequest, assets, newIds, remote: [...byUrl.values()] };
 }
 
 function unknownSource(source: string, { path }: SourceUse, files: FileInput[]): AppError {
-  if (/^https?:\/\//i.test(source)) {
-    return new AppError(
-      'INVALID_ARGUMENT',
-      `${path} is a URL, and this server fetches none. Attach the file in files.`,
-    );
-  }
   const names = files.slice(0, 20).map(({ id, name }) => name ?? id);
   const fix =
     names.length > 0
       ? `The attached files are: ${names.join(', ')}.`
-      : 'Attach the file in files, or use an assetId from list_media. The server cannot read local paths.';
+      : 'The server cannot read local paths. Attach the file in files, send it with create_upload, or use an assetId or an https URL.';
   return new AppError('NOT_FOUND', `${path} is ${source.slice(0, 200)}, which is no asset or attached file. ${fix}`);
 }

@@ -2,12 +2,15 @@ import { createHash } from 'node:crypto';
 import type { FileInput } from '@renderhall/mcp-files';
 import { mapSources, type JobRequest } from '@renderhall/timeline';
 import stringify from 'safe-stable-stringify';
+import type { RemoteFile } from './remote-file.js';
 
 /** A call that asks for a job. Its sources are still as the caller wrote them. */
 export type Submission = {
   accountId: string;
   job: JobRequest;
   files: FileInput[];
+  /** Those that `add_media` lists. Other tools have their URLs among their sources. */
+  remotes?: RemoteFile[];
   label?: string;
   idempotencyKey?: string;
   declaredDownload: boolean;
@@ -20,7 +23,7 @@ export function filesCalled(source: string, files: FileInput[]): FileInput[] {
 }
 
 /** Equal for repeats of one request. A host may pick new file ids for each call, so files count by position. */
-export function hashRequest({ job, files, label }: Submission): string {
+export function hashRequest({ job, files, remotes, label }: Submission): string {
   const request = mapSources(job.request, (source) => {
     const [file] = filesCalled(source, files);
     return file ? `files[${files.indexOf(file)}]` : source;
@@ -30,7 +33,7 @@ export function hashRequest({ job, files, label }: Submission): string {
     size,
     digest: data === undefined ? digest?.value : sha256(Buffer.from(data, 'base64')),
   }));
-  return sha256(stringify([job.tool, request, contents, label]));
+  return sha256(stringify([job.tool, request, contents, remotes?.map(({ id, url }) => id ?? url), label]));
 }
 
 function sha256(content: string | Buffer): string {

@@ -4,6 +4,9 @@ import { FlowProducer, Queue } from 'bullmq';
 import { QUEUES } from './stage.js';
 import { Valkey } from './valkey.js';
 
+/** The name of a queue entry that is no step: it probes the asset whose id it has. */
+export const LONE_PROBE = 'lone-probe';
+
 /** Puts the steps that Postgres records into BullMQ. A queue entry holds nothing but its step's id. */
 @Injectable()
 export class Dispatcher {
@@ -37,6 +40,14 @@ export class Dispatcher {
     } catch (err) {
       this.log.warn({ err, jobId }, 'dispatch failed');
     }
+  }
+
+  /** For an asset that no job is waiting for. Like `dispatch`, it is safe to repeat and the reconciler backs it up. */
+  async probe(assetId: string): Promise<void> {
+    const opts = { jobId: assetId, priority: 1, removeOnComplete: true, removeOnFail: true };
+    await this.flows
+      .add({ name: LONE_PROBE, queueName: 'quick', opts })
+      .catch((err: unknown) => this.log.warn({ err, assetId }, 'dispatch failed'));
   }
 
   async isQueued(stepId: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 export { Claim, ClaimLost, type Success } from './claim.js';
-export { Dispatcher } from './dispatcher.js';
+export { Dispatcher, LONE_PROBE } from './dispatcher.js';
 export { JobEvents } from './job-events.js';
 export { JobStore, WITH_OUTPUTS, type JobWithOutputs, type NewJob } from './job-store.js';
 export { JobsModule } from './jobs.module.js';

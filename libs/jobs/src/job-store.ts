@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database, newId, type Prisma, type Transaction } from '@renderhall/database';
+import { Database, newId, type Job, type Prisma, type Transaction } from '@renderhall/database';
 import type { Failure } from '@renderhall/errors';
 import { JobEvents } from './job-events.js';
 import { hasEnded, UNFINISHED } from './progress.js';
@@ -14,6 +14,8 @@ export type NewJob = Pick<
   inputs: string[];
   /** Those of them that nobody has probed yet. */
   unprobed: string[];
+  /** Those of the unprobed whose bytes a worker has yet to fetch or hash. */
+  imported?: string[];
 };
 
 export const WITH_OUTPUTS = { outputs: { include: { asset: true }, orderBy: { position: 'asc' } } } as const;
@@ -30,15 +32,20 @@ export class JobStore {
   ) {}
 
   /** Once the transaction has committed, pass the job to `Dispatcher.dispatch`, with no need to wait for it. */
-  async create(tx: Transaction, { inputs, unprobed, ...fields }: NewJob): Promise<void> {
+  async create(tx: Transaction, { inputs, unprobed, imported = [], ...fields }: NewJob): Promise<void> {
     const job = { ...fields, rootStepId: newId('stp') };
     await tx.job.create({ data: job, select: { id: true } });
     await tx.jobInput.createMany({ data: [...new Set(inputs)].map((assetId) => ({ jobId: job.id, assetId })) });
     // The plan step probes whatever is still unprobed, so a single file needs no step of its own.
-    const prepare = unprobed.length > 1 ? unprobed : [];
+    const prepare = unprobed.length > 1 ? unprobed : imported;
     await insertStage(tx, job, {
       root: { kind: 'plan', queue: 'quick', spec: {}, work: 0 },
-      children: prepare.map((assetId) => ({ kind: 'prepare', queue: 'quick', spec: { assetId }, work: 0 })),
+      children: prepare.map((assetId) => ({
+        kind: 'prepare',
+        queue: imported.includes(assetId) ? 'import' : 'quick',
+        spec: { assetId },
+        work: 0,
+      })),
     });
   }
 
@@ -48,8 +55,14 @@ export class JobStore {
     return { ...job, outputs: await this.db.jobOutput.findMany({ where: { jobId: id }, ...WITH_OUTPUTS.outputs }) };
   }
 
-  /** The job as soon as it ends, or as it stands when the time is up or the signal fires. */
-  async wait(accountId: string, id: string, waitMs: number, signal?: AbortSignal): Promise<JobWithOutputs | null> {
+  /** The job as soon as it ends, or as it stands when the time is up or the signal fires. `onWait` sees it meanwhile. */
+  async wait(
+    accountId: string,
+    id: string,
+    waitMs: number,
+    signal?: AbortSignal,
+    onWait?: (job: Job) => void,
+  ): Promise<JobWithOutputs | null> {
     const deadline = Date.now() + waitMs;
     for (;;) {
       const ended = new AbortController();
@@ -57,6 +70,7 @@ export class JobStore {
       const job = await this.get(accountId, id);
       const leftMs = deadline - Date.now();
       if (!job || hasEnded(job) || leftMs <= 0 || signal?.aborted) return job;
+      onWait?.(job);
       const wake = AbortSignal.any(signal ? [ended.signal, signal] : [ended.signal]);
       await sleep(Math.min(leftMs, POLL_MS), undefined, { signal: wake }).catch(() => {});
     }

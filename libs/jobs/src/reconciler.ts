@@ -28,4 +28,12 @@ export class Reconciler {
       await this.dispatcher.dispatch(job.id);
     }
   }
+
+  /** Assets would stay `probing` if their job ended before their turn, or if their own entry was lost. */
+  async probeOrphans(): Promise<void> {
+    const where = { state: 'probing', inputOf: { none: { job: { finishedAt: null } } } } as const;
+    for (const { id } of await this.db.asset.findMany({ where, select: { id: true }, take: BATCH })) {
+      await this.dispatcher.probe(id);
+    }
+  }
 }

@@ -1,7 +1,7 @@
 import { newId, type Prisma, type Transaction } from '@renderhall/database';
 
-/** Probing and planning have a queue of their own, so that they never wait behind an encode. */
-export const QUEUES = ['quick', 'encode'] as const;
+/** Probing and planning have a queue of their own, so that they never wait behind an encode or a download. */
+export const QUEUES = ['quick', 'encode', 'import'] as const;
 export type QueueName = (typeof QUEUES)[number];
 
 export type NewStep = {

@@ -1,4 +1,5 @@
 export { FileInput, needsUpload, plainType, toDigest, UNKNOWN_TYPE, type Digest } from './wire/file-input.js';
+export { RESUMABLE } from './wire/resumable.js';
 export { FILES_EXTENSION, filesSettings, type FilesSettings } from './wire/settings.js';
 export { DownloadTarget, UploadRequest, UploadTarget, type Target } from './wire/targets.js';
 
@@ -10,6 +11,7 @@ export { FilesExtension } from './server/files-extension.js';
 export type { FilesExtensionOptions, Received, ReceivedFile } from './server/files-extension.js';
 export type { UploadStore } from './server/upload-store.js';
 
+export { isPrivateLiteral, lookupPublic } from './client/addresses.js';
 export { connect, type ConnectOptions } from './client/connect.js';
 export { listedDownloads, type SavedFile, type SaveOptions } from './client/download.js';
 export { FileCallError, TransferError } from './client/errors.js';

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isStored } from '@renderhall/assets';
 import { Database } from '@renderhall/database';
 import type { OpenSource, OpenSources } from '@renderhall/ffmpeg';
 import type { Media, SourceFile } from '@renderhall/timeline';
@@ -41,7 +42,7 @@ export class JobSources {
     if (known) return known;
     const assets = await this.db.asset.findMany({ where: { inputOf: { some: { jobId } } }, omit: { members: true } });
     const sources = new Map(
-      assets.map(({ id, name, sha256, media, objectKey, size, copyKey, copySize }) => {
+      assets.filter(isStored).map(({ id, name, sha256, media, objectKey, size, copyKey, copySize }) => {
         return [id, { name, sha256, media: media as Media, key: copyKey ?? objectKey, size: Number(copySize ?? size) }];
       }),
     );

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AssetsModule } from '@renderhall/assets';
 import { DatabaseModule } from '@renderhall/database';
 import { StorageModule } from '@renderhall/storage';
 import { LocalCopies } from './files/local-copies.js';
@@ -21,7 +22,7 @@ const files = [Scratch, LocalCopies, RangeServer, JobSources];
 const steps = [PrepareStep, PlanStep, EncodeStep, FinishStep, InspectStep];
 
 @Module({
-  imports: [DatabaseModule, StorageModule],
+  imports: [AssetsModule, DatabaseModule, StorageModule],
   providers: [...files, WorkCache, Maker, Planner, Gatherer, Publisher, ...steps, Renderer],
   exports: [Renderer, Scratch, WorkCache],
 })

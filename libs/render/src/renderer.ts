@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@renderhall/database';
 import { diskFull } from '@renderhall/ffmpeg';
 import type { StepHandler } from '@renderhall/jobs';
 import { Scratch } from './files/scratch.js';
@@ -16,7 +15,6 @@ export class Renderer {
   private readonly steps: Record<string, { run: (context: StepContext) => Promise<void> }>;
 
   constructor(
-    private readonly db: Database,
     private readonly scratch: Scratch,
     private readonly prepare: PrepareStep,
     plan: PlanStep,
@@ -33,12 +31,9 @@ export class Renderer {
     await this.within(signal, (context) => step.run({ ...context, claim }));
   };
 
-  /** Probes the files of jobs that were cancelled before their turn, which would otherwise stay `probing`. */
-  async prepareOrphans(signal: AbortSignal): Promise<void> {
-    const where = { state: 'probing', inputOf: { none: { job: { finishedAt: null } } } } as const;
-    for (const { id } of await this.db.asset.findMany({ where, select: { id: true }, take: 20 })) {
-      await this.within(signal, (context) => this.prepare.prepare(id, context));
-    }
+  /** Probes an asset that no job is waiting for. */
+  probe(assetId: string, signal: AbortSignal): Promise<void> {
+    return this.within(signal, (context) => this.prepare.prepareAlone(assetId, context));
   }
 
   private async within(

@@ -2,7 +2,7 @@
 CREATE SCHEMA IF NOT EXISTS "public";
 
 -- CreateEnum
-CREATE TYPE "AssetState" AS ENUM ('probing', 'ready', 'failed');
+CREATE TYPE "AssetState" AS ENUM ('uploading', 'probing', 'ready', 'failed');
 
 -- CreateEnum
 CREATE TYPE "JobState" AS ENUM ('queued', 'running', 'succeeded', 'failed', 'cancelled');
@@ -35,10 +35,17 @@ CREATE TABLE "ApiKey" (
 CREATE TABLE "Upload" (
     "id" TEXT NOT NULL,
     "accountId" TEXT NOT NULL,
-    "size" BIGINT NOT NULL,
+    "assetId" TEXT,
+    "name" TEXT,
+    "size" BIGINT,
+    "isWhole" BOOLEAN NOT NULL DEFAULT false,
     "objectKey" TEXT,
     "sha256" TEXT,
     "foundType" TEXT,
+    "direct" JSONB,
+    "progress" JSONB,
+    "receivedBytes" BIGINT NOT NULL DEFAULT 0,
+    "version" INTEGER NOT NULL DEFAULT 0,
     "expiresAt" TIMESTAMPTZ NOT NULL,
 
     CONSTRAINT "Upload_pkey" PRIMARY KEY ("id")
@@ -60,8 +67,9 @@ CREATE TABLE "Asset" (
     "name" TEXT NOT NULL,
     "mimeType" TEXT NOT NULL,
     "size" BIGINT NOT NULL,
-    "sha256" TEXT NOT NULL,
-    "objectKey" TEXT NOT NULL,
+    "sha256" TEXT,
+    "objectKey" TEXT,
+    "pending" JSONB,
     "facts" JSONB,
     "media" JSONB,
     "copyKey" TEXT,
@@ -167,6 +175,9 @@ CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
 CREATE INDEX "ApiKey_accountId_idx" ON "ApiKey"("accountId");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Upload_assetId_key" ON "Upload"("assetId");
+
+-- CreateIndex
 CREATE INDEX "Upload_expiresAt_idx" ON "Upload"("expiresAt");
 
 -- CreateIndex
@@ -225,6 +236,9 @@ ALTER TABLE "ApiKey" ADD CONSTRAINT "ApiKey_accountId_fkey" FOREIGN KEY ("accoun
 
 -- AddForeignKey
 ALTER TABLE "Upload" ADD CONSTRAINT "Upload_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Upload" ADD CONSTRAINT "Upload_assetId_fkey" FOREIGN KEY ("assetId") REFERENCES "Asset"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Asset" ADD CONSTRAINT "Asset_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;

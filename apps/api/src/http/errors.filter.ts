@@ -2,7 +2,23 @@ import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter 
 import { AppError, type ErrorCode } from '@renderhall/errors';
 import type { FastifyReply } from 'fastify';
 
-const STATUS: Partial<Record<ErrorCode, number>> = { UPLOAD_INCOMPLETE: 400, NOT_FOUND: 404, STORAGE_UNAVAILABLE: 503 };
+const STATUS: Partial<Record<ErrorCode, number>> = {
+  INVALID_ARGUMENT: 400,
+  UPLOAD_INCOMPLETE: 400,
+  NOT_FOUND: 404,
+  UPLOAD_CONFLICT: 409,
+  LIMIT_EXCEEDED: 413,
+  STORAGE_UNAVAILABLE: 503,
+};
+
+/** What the caller is told of an error. Our own faults are logged too. */
+export function answerFor(error: unknown, log: Logger) {
+  if (error instanceof HttpException) return { status: error.getStatus(), body: { error: { message: error.message } } };
+  const err = AppError.from(error);
+  const status = STATUS[err.code] ?? 500;
+  if (status >= 500) log.error({ err }, 'request failed');
+  return { status, body: { error: err.failure } };
+}
 
 /** Errors outside MCP, as JSON with a message for the caller. */
 @Catch()
@@ -16,14 +32,7 @@ export class ErrorsFilter implements ExceptionFilter {
     // Node would otherwise read a refused upload to its end, to keep the connection.
     if (!reply.request.raw.complete) reply.header('connection', 'close');
     reply.header('x-content-type-options', 'nosniff');
-
-    if (error instanceof HttpException) {
-      reply.status(error.getStatus()).send({ error: { message: error.message } });
-      return;
-    }
-    const err = AppError.from(error);
-    const status = STATUS[err.code] ?? 500;
-    if (status >= 500) this.log.error({ err }, 'request failed');
-    reply.status(status).send({ error: err.failure });
+    const { status, body } = answerFor(error, this.log);
+    reply.status(status).send(body);
   }
 }

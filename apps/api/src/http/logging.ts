@@ -3,7 +3,7 @@ import { Config } from '@renderhall/config';
 import { LoggerModule } from 'nestjs-pino';
 
 /** What follows these in a path is a ticket, and a path that we do not know could be a mistyped one. */
-const ROUTE = /^\/(mcp\/(uploads|downloads)|mcp|media|healthz|readyz)\b/;
+const ROUTE = /^\/(mcp\/(uploads|downloads)|mcp|media|upload|web|healthz|readyz)\b/;
 const METHOD = /^[a-z]+(\/[a-z_]+){0,2}$/;
 
 /** Only what is named here reaches the log: no other header, no query and no body. */

@@ -1,4 +1,4 @@
-import type { AssetRecord } from '@renderhall/assets';
+import { UNNAMED, type ListedAsset, type StoredAsset } from '@renderhall/assets';
 import type { Failure as StoredFailure } from '@renderhall/errors';
 import type { Facts } from '@renderhall/timeline';
 import { z } from 'zod';
@@ -20,23 +20,28 @@ export const OutputView = z.object({
   url: z.string().optional().describe('A link that needs no key and lasts 24 hours.'),
 });
 
-export const AssetView = OutputView.extend({
-  state: z.enum(['probing', 'ready', 'failed']),
+export const AssetView = OutputView.partial({ size: true, sha256: true }).extend({
+  state: z.enum(['uploading', 'probing', 'ready', 'failed']),
   receivedBytes: z.number(),
   jobId: z.string().optional(),
   createdAt: z.string(),
   error: Failure.optional(),
 });
 
-export function outputView({ id, name, mimeType, size, sha256, facts }: AssetRecord): z.infer<typeof OutputView> {
+export function outputView({ id, name, mimeType, size, sha256, facts }: StoredAsset): z.infer<typeof OutputView> {
   return { assetId: id, name, mimeType, size: Number(size), sha256, ...(facts as Facts | null) };
 }
 
-export function assetView(asset: AssetRecord): z.infer<typeof AssetView> {
+export function assetView(asset: ListedAsset): z.infer<typeof AssetView> {
   return {
-    ...outputView(asset),
+    assetId: asset.id,
+    name: asset.name || UNNAMED,
+    mimeType: asset.mimeType,
+    size: Number(asset.upload?.size ?? asset.size) || undefined,
+    sha256: asset.sha256 ?? undefined,
+    ...(asset.facts as Facts | null),
     state: asset.state,
-    receivedBytes: Number(asset.size),
+    receivedBytes: Number(asset.upload?.receivedBytes ?? asset.size),
     jobId: asset.jobId ?? undefined,
     createdAt: asset.createdAt.toISOString(),
     error: (asset.error as StoredFailure | null) ?? undefined,

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import type { CallToolResult, ImageContent } from '@modelcontextprotocol/server';
-import { Links, type AssetRecord } from '@renderhall/assets';
+import { Links, type AssetRecord, type StoredAsset } from '@renderhall/assets';
 import type { Job } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import type { JobWithOutputs } from '@renderhall/jobs';
@@ -13,6 +13,8 @@ import { describeProgress, jobView, type JobView } from './job-view.js';
 
 type Output = { download: boolean; asset: AssetRecord };
 type Viewable = Omit<Job, 'request' | 'report'> & { outputs: Output[] };
+
+const stored = ({ asset }: Output) => asset as StoredAsset;
 
 /** The caller already has what it added, and an inspection's pictures are in the result itself. */
 const offers = (job: Viewable, output: Output) => output.download && !['add_media', 'inspect_media'].includes(job.tool);
@@ -26,10 +28,10 @@ export class JobResults {
   ) {}
 
   view(job: Viewable, { links }: { links: boolean }): JobView {
-    const urlOf = (output: Output) => (links && offers(job, output) ? this.links.link(output.asset) : undefined);
+    const urlOf = (output: Output) => (links && offers(job, output) ? this.links.link(output.asset).url : undefined);
     return jobView(
       job,
-      job.outputs.map((output) => ({ ...outputView(output.asset), url: urlOf(output) })),
+      job.outputs.map((output) => ({ ...outputView(stored(output)), url: urlOf(output) })),
     );
   }
 
@@ -45,16 +47,13 @@ export class JobResults {
 
     if (job.state === 'failed') result.isError = true;
     if (job.tool === 'inspect_media') {
-      result.content.push(...(await Promise.all(job.outputs.map(({ asset }) => this.image(asset)))));
+      result.content.push(...(await Promise.all(job.outputs.map((output) => this.image(stored(output))))));
     }
     const offered = options.targets ? job.outputs.filter((output) => offers(job, output)) : [];
-    return withDownloads(
-      result,
-      offered.map(({ asset }) => this.links.downloadTarget(asset)),
-    );
+    return withDownloads(result, await Promise.all(offered.map((output) => this.links.downloadTarget(stored(output)))));
   }
 
-  private async image({ objectKey, mimeType }: AssetRecord): Promise<ImageContent> {
+  private async image({ objectKey, mimeType }: StoredAsset): Promise<ImageContent> {
     return { type: 'image', mimeType, data: (await buffer(await this.objects.get(objectKey))).toString('base64') };
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
-import { Intake, type Submission } from '@renderhall/intake';
+import { Intake, type RemoteFile, type Submission } from '@renderhall/intake';
 import { JobStore } from '@renderhall/jobs';
 import { declaresDownload } from '@renderhall/mcp-files';
 import { DryRun, type JobRequest } from '@renderhall/timeline';
@@ -12,6 +12,7 @@ import { structured, type Call } from '../mcp/tool.js';
 import { ShortText, WaitSeconds } from '../tools/arguments.js';
 import { JobResults } from './job-results.js';
 import { JobView } from './job-view.js';
+import { progressNotes } from './progress-notes.js';
 
 const DEFAULT_WAIT_SECONDS = 20;
 
@@ -40,13 +41,14 @@ export class JobStarter {
     };
   }
 
-  async start(job: JobRequest, args: StartArguments, call: Call): Promise<CallToolResult> {
+  async start(job: JobRequest, args: StartArguments, call: Call, remotes?: RemoteFile[]): Promise<CallToolResult> {
     const { files = [], label, idempotencyKey, waitSeconds = DEFAULT_WAIT_SECONDS } = args;
     const { accountId, ctx } = call;
     const submission: Submission = {
       accountId,
       job,
       files,
+      remotes,
       label,
       idempotencyKey,
       declaredDownload: declaresDownload(ctx),
@@ -71,6 +73,7 @@ export class JobStarter {
     if (declaresTasksExtension(ctx) && (await this.jobs.get(accountId, jobId))?.declaredDownload === targets) {
       return this.tasks.extension.create(ctx, { context: { jobId } });
     }
-    return this.results.of(await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal), { targets });
+    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx));
+    return this.results.of(job, { targets });
   }
 }

@@ -39,7 +39,7 @@ export function jobView(job: Omit<Job, 'request' | 'report'>, outputs: JobView['
 }
 
 /** Such as "Encoding, 42%, about 3 min left". */
-export function describeProgress(job: Job): string {
+export function describeProgress(job: Pick<Job, 'stage'> & Parameters<typeof progressOf>[0]): string {
   const stage = job.stage.charAt(0).toUpperCase() + job.stage.slice(1);
   if (hasEnded(job)) return stage;
   const { progress, etaSeconds } = progressOf(job);

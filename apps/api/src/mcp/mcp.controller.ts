@@ -6,11 +6,12 @@ import {
   validateHostHeader,
   validateOriginHeader,
 } from '@modelcontextprotocol/server';
-import { Accounts } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { SignIn } from '../sign-in/sign-in.js';
 import { authInfoFor } from './caller.js';
 import { ServerFactory } from './server-factory.js';
+import { TaskListeners } from './task-listeners.js';
 
 /** Room for the largest timeline, beside the inline files. */
 const ARGUMENT_BYTES = 16 * 1024 * 1024;
@@ -24,8 +25,9 @@ export class McpController implements BeforeApplicationShutdown {
   private readonly inFlight = new Set<Promise<void>>();
 
   constructor(
-    private readonly accounts: Accounts,
+    private readonly signIn: SignIn,
     servers: ServerFactory,
+    listeners: TaskListeners,
     { api, limits }: Config,
   ) {
     this.hostnames = [new URL(api.publicUrl).hostname, ...api.allowedHosts, ...localhostAllowedHostnames()];
@@ -33,17 +35,21 @@ export class McpController implements BeforeApplicationShutdown {
     // The SDK's messages can quote a request, so only the kind of error is logged.
     const onerror = ({ name }: Error) => this.log.debug({ name }, 'request refused');
     this.handler = createMcpHandler(() => servers.create(), { maxRequestBodySize, onerror });
-    this.serve = toNodeHandler(this.handler, { maxRequestBodySize });
+    const fetch: typeof this.handler.fetch = (request, options) => {
+      const sdk = () => this.handler.fetch(request, options);
+      const isListen = request.headers.get('mcp-method') === 'subscriptions/listen';
+      return isListen ? listeners.serve(request, options!.authInfo!.clientId, sdk) : sdk();
+    };
+    this.serve = toNodeHandler({ fetch }, { maxRequestBodySize });
   }
 
   @All('mcp')
   async mcp(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     this.refuseOtherSites(request);
-    const auth = authInfoFor(await this.authenticate(request, reply));
+    const auth = authInfoFor(await this.signIn.accountOf(reply));
 
     const served = this.serve(Object.assign(request.raw, { auth }), reply.hijack().raw);
-    // A listen stream never ends of itself, so a shutdown must not wait for one.
-    if (request.headers['mcp-method'] !== 'subscriptions/listen') this.inFlight.add(served);
+    this.inFlight.add(served);
     await served.finally(() => this.inFlight.delete(served));
   }
 
@@ -61,13 +67,5 @@ export class McpController implements BeforeApplicationShutdown {
       if (!check.ok)
         throw new HttpException(`${check.message}. If it is yours, add it to RENDERHALL_ALLOWED_HOSTS.`, 403);
     }
-  }
-
-  private async authenticate({ headers }: FastifyRequest, reply: FastifyReply): Promise<string> {
-    const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
-    const accountId = key && (await this.accounts.authenticate(key));
-    if (accountId) return accountId;
-    reply.header('www-authenticate', key ? 'Bearer error="invalid_token"' : 'Bearer');
-    throw new HttpException('Send a valid API key, as "Authorization: Bearer KEY".', 401);
   }
 }

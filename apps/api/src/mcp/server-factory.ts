@@ -8,7 +8,8 @@ import { Toolbox } from './toolbox.js';
 
 const INSTRUCTIONS = `Renderhall edits, converts and inspects video and audio. You never handle file bytes or ffmpeg.
 
-- A source is an assetId, or the name of a file attached in the same call's files. The server cannot read local paths or fetch URLs.
+- A source is an assetId, an https URL, or the name of a file attached in the same call's files. The server cannot read local paths.
+- If the tools have no files argument, send a local file with create_upload: by curl, or by giving the user its page.
 - For one edit, attach the files to render or transcode. To work on footage over several calls, send it once with add_media.
 - Look before you cut: inspect_media shows frames and finds cuts and silences. Run it on an output to check your work.
 - Every output is an asset, so it can be the source of the next job.

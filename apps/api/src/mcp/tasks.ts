@@ -21,6 +21,9 @@ const STATUS = {
   cancelled: 'cancelled',
 } as const;
 
+/** Anything else, such as a NUL, is not worth asking Postgres about. */
+export const isTaskId = (id: string) => /^\w+$/.test(id);
+
 /** A task is a job as MCP shows it. It has no row of its own, so any replica can answer for it. */
 @Injectable()
 export class JobTasks implements TaskStore {
@@ -58,7 +61,7 @@ export class JobTasks implements TaskStore {
   }
 
   private async find(taskId: string, { principal }: TaskAccess = {}) {
-    return principal && /^\w+$/.test(taskId) ? this.jobs.get(principal, taskId) : null;
+    return principal && isTaskId(taskId) ? this.jobs.get(principal, taskId) : null;
   }
 }
 

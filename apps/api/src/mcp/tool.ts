@@ -13,6 +13,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   readonly title: string;
   readonly description: string;
   readonly annotations: ToolAnnotations;
+  readonly meta?: Record<string, unknown>;
   readonly input: Input;
   readonly output: z.ZodObject;
   /** Throws an AppError for whatever the caller should be told. */
@@ -26,6 +27,8 @@ export const ADDS: ToolAnnotations = {
   idempotentHint: false,
   openWorldHint: false,
 };
+/** For a tool that takes URLs. */
+export const FETCHES: ToolAnnotations = { ...ADDS, openWorldHint: true };
 export const DESTROYS: ToolAnnotations = {
   readOnlyHint: false,
   destructiveHint: true,

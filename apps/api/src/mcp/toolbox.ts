@@ -27,11 +27,12 @@ export class Toolbox {
     @Inject(TOOLS) private readonly tools: Tool[],
     private readonly shutdown: Shutdown,
   ) {
-    this.listing = tools.map(({ name, title, description, annotations, input, output }) => ({
+    this.listing = tools.map(({ name, title, description, annotations, meta, input, output }) => ({
       name,
       title,
       description,
       annotations,
+      _meta: meta,
       inputSchema: toJsonSchema(input),
       // Some clients hold an error's structure against the schema too.
       outputSchema: toJsonSchema(output.extend({ error: Failure }).partial()),

@@ -4,6 +4,7 @@ import { declaresDownload } from '@renderhall/mcp-files';
 import { z } from 'zod';
 import { JobResults } from '../jobs/job-results.js';
 import { JobView } from '../jobs/job-view.js';
+import { progressNotes } from '../jobs/progress-notes.js';
 import { READS, type Call, type Tool } from '../mcp/tool.js';
 import { ShortText, WaitSeconds } from './arguments.js';
 
@@ -26,7 +27,7 @@ export class GetJob implements Tool {
   ) {}
 
   async run({ jobId, waitSeconds = 0, includeRequest }: z.output<typeof this.input>, { accountId, ctx, signal }: Call) {
-    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal);
+    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx));
     return this.results.of(job, { targets: declaresDownload(ctx), includeRequest });
   }
 }

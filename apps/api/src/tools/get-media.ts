@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Assets, isText, Links, readTextPage } from '@renderhall/assets';
+import { Assets, isStored, isText, Links, readTextPage } from '@renderhall/assets';
 import { ObjectStore } from '@renderhall/storage';
 import { z } from 'zod';
 import { assetView, AssetView } from '../jobs/asset-view.js';
@@ -15,7 +15,7 @@ export class GetMedia implements Tool {
   readonly annotations = READS;
   readonly input = z.strictObject({
     assetId: ShortText,
-    waitSeconds: WaitSeconds.describe('Wait up to this long for probing to end. Default 0.'),
+    waitSeconds: WaitSeconds.describe('Wait up to this long for its upload and probing to end. Default 0.'),
     cursor: Cursor,
   });
   readonly output = AssetView.extend({ text: z.string(), nextCursor: z.string() });
@@ -28,7 +28,8 @@ export class GetMedia implements Tool {
 
   async run({ assetId, waitSeconds = 0, cursor }: z.output<typeof this.input>, { accountId, signal }: Call) {
     const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal);
+    if (!isStored(asset)) return structured(assetView(asset));
     const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : {};
-    return structured({ ...assetView(asset), url: this.links.link(asset), ...page });
+    return structured({ ...assetView(asset), url: this.links.link(asset).url, ...page });
   }
 }

@@ -1,6 +1,8 @@
 import { AddMedia } from './add-media.js';
 import { CancelJob } from './cancel-job.js';
+import { CreateUpload } from './create-upload.js';
 import { DeleteMedia } from './delete-media.js';
+import { DownloadMedia } from './download-media.js';
 import { GetJob } from './get-job.js';
 import { GetMedia } from './get-media.js';
 import { InspectMedia } from './inspect-media.js';
@@ -18,7 +20,9 @@ export const tools = [
   GetJob,
   ListJobs,
   CancelJob,
+  CreateUpload,
   GetMedia,
+  DownloadMedia,
   ListMedia,
   DeleteMedia,
 ];

@@ -2,14 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { InspectRequest } from '@renderhall/timeline';
 import { z } from 'zod';
 import { JobStarter, StartedJob } from '../jobs/job-starter.js';
-import { ADDS, type Call, type Tool } from '../mcp/tool.js';
+import { FETCHES, type Call, type Tool } from '../mcp/tool.js';
 
 @Injectable()
 export class InspectMedia implements Tool {
   readonly name = 'inspect_media';
   readonly title = 'Look at media';
-  readonly description = `See and measure a file before you edit it, or an output after. Returns a time-stamped contact sheet as an image, with the loudness and the times of cuts and silences. Narrow it with from and to, or give at for single frames. source is an assetId or the name of a file in files.`;
-  readonly annotations = ADDS;
+  readonly description = `See and measure a file before you edit it, or an output after. Returns a time-stamped contact sheet as an image, with the loudness and the times of cuts and silences. Narrow it with from and to, or give at for single frames. source is an assetId, an https URL or the name of an attached file.`;
+  readonly annotations = FETCHES;
   readonly input;
   readonly output = StartedJob.extend({
     loudness: z.number().nullable().describe('LUFS. Null for silence.'),

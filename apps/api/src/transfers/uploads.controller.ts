@@ -1,31 +1,83 @@
-import { Controller, HttpCode, HttpException, Param, Put, Req } from '@nestjs/common';
-import { Tickets, Uploads } from '@renderhall/assets';
-import type { FastifyRequest } from 'fastify';
+import {
+  Controller,
+  Head,
+  HttpCode,
+  HttpException,
+  Logger,
+  Options,
+  Param,
+  Patch,
+  Put,
+  Req,
+  Res,
+} from '@nestjs/common';
+import { AwaitedAssets, Uploads } from '@renderhall/assets';
+import { Config } from '@renderhall/config';
+import type { Upload } from '@renderhall/database';
+import { Dispatcher } from '@renderhall/jobs';
+import { Server as TusServer } from '@tus/server';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { answerFor } from '../http/errors.filter.js';
+import { OpenUpload } from './open-upload.js';
+import { TusStore } from './tus-store.js';
 
-@Controller()
+/** One address for each upload, which takes the file whole by PUT or in pieces by tus. */
+@Controller('mcp/uploads/:ticket')
 export class UploadsController {
+  private readonly log = new Logger(UploadsController.name);
+  private readonly tus: TusServer;
+
   constructor(
-    private readonly tickets: Tickets,
     private readonly uploads: Uploads,
-  ) {}
+    private readonly awaited: AwaitedAssets,
+    private readonly dispatcher: Dispatcher,
+    datastore: TusStore,
+    { limits }: Config,
+  ) {
+    this.tus = new TusServer({
+      path: '/mcp/uploads',
+      datastore,
+      maxSize: limits.fileBytes,
+      // A sender that asks for the offset has given up on its last request, so there is little to wait for.
+      lockDrainTimeout: 200,
+      onResponseError: (_request, error) => {
+        if ('status_code' in error) return undefined;
+        const { status, body } = answerFor(error, this.log);
+        return { status_code: status, body: JSON.stringify(body) };
+      },
+    });
+  }
 
-  @Put('mcp/uploads/:ticket')
+  @Put()
   @HttpCode(204)
-  async put(@Param('ticket') ticket: string, @Req() { headers, raw }: FastifyRequest): Promise<void> {
-    const id = this.tickets.redeem('upload', ticket);
-    const upload = id && (await this.uploads.open(id));
-    if (!upload) throw new HttpException('This upload target is unknown or has expired. Make a new call.', 404);
-
-    const length = headers['content-length'];
-    if (length === undefined) throw new HttpException('Send a Content-Length.', 411);
-    if (BigInt(length) !== upload.size) {
-      const status = BigInt(length) > upload.size ? 413 : 400;
-      throw new HttpException(`This target takes exactly ${upload.size} bytes, not ${length}.`, status);
+  async put(@Param('ticket', OpenUpload) upload: Upload, @Req() { headers, raw }: FastifyRequest): Promise<void> {
+    if (headers['content-length'] === undefined) throw new HttpException('Send a Content-Length.', 411);
+    const length = Number(headers['content-length']);
+    const size = Number(upload.size ?? length);
+    if (length !== size) {
+      throw new HttpException(`This target takes exactly ${size} bytes, not ${length}.`, length > size ? 413 : 400);
     }
+    this.awaited.checkSize(size);
 
     // If storage fails, the socket has to outlive the stream, to carry the error.
-    if (!(await this.uploads.write(upload, raw.iterator({ destroyOnReturn: false })))) {
+    if (!(await this.uploads.write(upload, raw.iterator({ destroyOnReturn: false }), size))) {
       throw new HttpException('This target already holds other bytes. A changed file needs a new call.', 409);
     }
+    if (upload.assetId) void this.dispatcher.probe(upload.assetId);
+  }
+
+  @Head()
+  offset(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.tus.handle(request.raw, reply.hijack().raw);
+  }
+
+  @Patch()
+  append(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.tus.handle(request.raw, reply.hijack().raw);
+  }
+
+  @Options()
+  describe(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.tus.handle(request.raw, reply.hijack().raw);
   }
 }

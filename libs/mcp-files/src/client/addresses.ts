@@ -16,8 +16,12 @@ export function isLoopback(url: URL): boolean {
 }
 
 /** A literal address is never looked up, so `lookupPublic` would not see it. */
+export function isPrivateLiteral(url: URL): boolean {
+  return (rangeOf(url.hostname) ?? 'unicast') !== 'unicast';
+}
+
 export function refusePrivateLiteral(url: URL): void {
-  if ((rangeOf(url.hostname) ?? 'unicast') !== 'unicast') throw new TransferError(NOT_PUBLIC);
+  if (isPrivateLiteral(url)) throw new TransferError(NOT_PUBLIC);
 }
 
 /** The socket connects to the very answer that is checked here, so a name cannot change its address in between. */

@@ -10,12 +10,12 @@ import type { Destination } from './resolve-target.js';
 const anyAddress = new Agent();
 const publicOnly = new Agent({ connect: { lookup: lookupPublic } });
 
-type Request = { method: 'GET' | 'PUT' | 'POST'; headers?: Record<string, string>; body?: Readable };
+type Request = { method: 'GET' | 'HEAD' | 'PUT' | 'POST' | 'PATCH'; headers?: Record<string, string>; body?: Readable };
 
 export type TransferOptions = {
   signal?: AbortSignal;
   onProgress?: (progress: TransferProgress) => void;
-  /** How often a PUT is repeated, or a download that makes no headway is resumed. Default 4. */
+  /** How often a PUT is repeated, or a transfer that makes no headway is resumed. Default 4, or 8 for tus. */
   retries?: number;
 };
 export type TransferProgress = { direction: 'upload' | 'download'; name: string; bytes: number; size: number };

@@ -39,11 +39,12 @@ export class LocalFile {
     return new LocalFile(resolve(path), options.mimeType ?? (await guessType(path)), options, stats);
   }
 
-  /** Exactly `size` bytes. If the file has changed, it fails before the last chunk, so no target gets a whole file. */
-  async *read(): AsyncGenerator<Buffer> {
-    if (this.size === 0) return;
-    let left = this.size;
-    const chunks: AsyncIterable<Buffer> = createReadStream(this.path, { end: left - 1, highWaterMark: CHUNK_BYTES });
+  /** The bytes from `start` to `size`. If the file has changed, it fails before the last chunk, so no target gets a whole file. */
+  async *read(start = 0): AsyncGenerator<Buffer> {
+    let left = this.size - start;
+    if (left === 0) return;
+    const range = { start, end: this.size - 1, highWaterMark: CHUNK_BYTES };
+    const chunks: AsyncIterable<Buffer> = createReadStream(this.path, range);
     for await (const chunk of chunks) {
       left -= chunk.length;
       if (left === 0 && (await this.hasChanged())) break;

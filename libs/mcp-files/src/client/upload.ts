@@ -1,22 +1,27 @@
 import { Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
-import { UploadRequest, type UploadTarget } from '../wire/targets.js';
+import { resumableOffer } from '../wire/resumable.js';
+import { UploadRequest, type Target, type UploadTarget } from '../wire/targets.js';
 import { statusError, TransferError } from './errors.js';
 import { formAround } from './form.js';
 import { backoff, refuseExpired, send, type TransferOptions } from './http.js';
 import type { LocalFile } from './local-file.js';
 import type { Destination } from './resolve-target.js';
+import { resumingUpload } from './resuming-upload.js';
+import { reportedBytes } from './upload-body.js';
 
 const FILES_AT_ONCE = 4;
+/** A smaller file is quicker to send again than to resume. */
+const RESUMED_FROM_BYTES = 8e6;
 
-type Upload = { file: LocalFile; target: UploadTarget; to: Destination };
+type Upload = { file: LocalFile; target: UploadTarget; to: Destination; resumable?: Destination };
 
 /** Sends every file that an upload request asks for, and returns the state for the retry. One failure stops all. */
 export async function uploadFiles(
   answer: unknown,
   files: Map<string, LocalFile>,
-  resolve: (target: UploadTarget) => Destination,
+  resolve: (target: Target) => Destination,
   options: TransferOptions,
 ): Promise<string> {
   const request = UploadRequest.safeParse(answer).data;
@@ -26,7 +31,9 @@ export async function uploadFiles(
   const uploads = request.uploads.flatMap((target): Upload[] => {
     const file = unmatched.get(target.fileId);
     unmatched.delete(target.fileId);
-    return file ? [{ file, target, to: resolve(target) }] : [];
+    if (!file) return [];
+    const offer = file.size >= RESUMED_FROM_BYTES ? resumableOffer(target) : undefined;
+    return [{ file, target, to: resolve(target), resumable: offer && resolve(offer) }];
   });
   if (unmatched.size > 0 || uploads.length < request.uploads.length) {
     throw new TransferError('The server asked for other files than those in the call.');
@@ -43,7 +50,19 @@ export async function uploadFiles(
   return request.requestState;
 }
 
-async function uploadFile({ file, target, to }: Upload, options: TransferOptions): Promise<void> {
+async function uploadFile(upload: Upload, options: TransferOptions): Promise<void> {
+  const { file, target, to, resumable } = upload;
+  if (!resumable) return sendWhole(upload, options);
+  refuseExpired(target);
+  if (resumable.url.origin === to.url.origin) return resumingUpload(file, resumable, options);
+  // A target on another origin is the server's bucket, which spares the server the bytes, so it gets one try.
+  await sendWhole(upload, { ...options, retries: 0 }).catch((error: unknown) => {
+    if (!(error instanceof TransferError && error.transient)) throw error;
+    return resumingUpload(file, resumable, options);
+  });
+}
+
+async function sendWhole({ file, target, to }: Upload, options: TransferOptions): Promise<void> {
   const method = target.method ?? 'PUT';
   const form = target.form && formAround(target.form, file);
   const length = file.size + (form ? form.head.length + form.tail.length : 0);
@@ -51,12 +70,7 @@ async function uploadFile({ file, target, to }: Upload, options: TransferOptions
 
   async function* body() {
     if (form) yield form.head;
-    let bytes = 0;
-    for await (const chunk of file.read()) {
-      yield chunk;
-      bytes += chunk.length;
-      options.onProgress?.({ direction: 'upload', name: file.name, bytes, size: file.size });
-    }
+    yield* reportedBytes(file, 0, options);
     if (form) yield form.tail;
   }
 

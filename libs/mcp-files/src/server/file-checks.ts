@@ -5,8 +5,11 @@ import { plainType, toDigest, UNKNOWN_TYPE } from '../wire/file-input.js';
 import { FileError } from './errors.js';
 import type { FileArgument } from './file-argument.js';
 
-/** What the bytes themselves show, as against what the caller claims. */
-export type Measured = { size: number; sha256: string; foundType?: string };
+/**
+ * What the bytes themselves show, as against what the caller claims. A store that never saw them may leave out
+ * `sha256`, unless the schema requires a digest. The tool must then check a digest before it relies on one.
+ */
+export type Measured = { size: number; sha256?: string; foundType?: string };
 
 const label = (file: FileArgument) => file.name ?? `File ${file.id}`;
 
@@ -51,12 +54,15 @@ export async function decodeInline(file: FileArgument): Promise<Measured & { byt
   return checkBytes(file, measured);
 }
 
-/** Holds the bytes that arrived against the claims. A digest that is given is always verified. */
+/** Holds the bytes that arrived against the claims. A digest is verified whenever they have been hashed. */
 export function checkBytes<Bytes extends Measured>(file: FileArgument, bytes: Bytes | undefined): Bytes {
   const refuse = (problem: string) => new FileError('incomplete', `${label(file)} ${problem}. Send it in a new call.`);
   if (!bytes) throw refuse('did not arrive');
   if (bytes.size !== file.size) throw refuse(`has ${bytes.size} bytes, not the ${file.size} declared`);
-  if (file.digest && file.digest.value !== toDigest(bytes.sha256).value) throw refuse('does not match its digest');
+  if (!bytes.sha256 && file.rules.requireDigest) throw refuse('could not be checked against its digest');
+  if (bytes.sha256 && file.digest && file.digest.value !== toDigest(bytes.sha256).value) {
+    throw refuse('does not match its digest');
+  }
   if (!isAccepted(file, bytes)) {
     throw new FileError('invalid', `The content of ${label(file)} is not one of: ${file.rules.accept?.join(', ')}.`);
   }

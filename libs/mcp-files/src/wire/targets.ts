@@ -18,7 +18,8 @@ const target = {
   expiresAt: z.iso.datetime({ offset: true }).optional(),
   _meta: z.unknown().optional(),
 };
-export type Target = z.infer<z.ZodObject<typeof target>>;
+export const Target = closed(target);
+export type Target = z.infer<typeof Target>;
 
 const UploadForm = closed({
   fields: z.array(closed({ name: z.string(), value: z.string() })),

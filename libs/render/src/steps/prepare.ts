@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { Imports, isStored, type Pending } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, Prisma } from '@renderhall/database';
 import { AppError, type Failure } from '@renderhall/errors';
@@ -23,12 +24,20 @@ export class PrepareStep {
     private readonly db: Database,
     private readonly objects: ObjectStore,
     private readonly sources: JobSources,
+    private readonly imports: Imports,
   ) {}
 
   async run(context: StepContext): Promise<void> {
-    context.claim.report(0, 'probing');
+    context.claim.report(0, context.claim.step.queue === 'import' ? 'fetching' : 'probing');
     await this.prepare(Spec.parse(context.claim.step.spec).assetId, context);
     await context.claim.complete();
+  }
+
+  /** A URL is fetched only for a job, so that cancelling the job stops the download for good. */
+  async prepareAlone(id: string, context: Omit<StepContext, 'claim'>): Promise<void> {
+    const asset = await this.db.asset.findUnique({ where: { id }, select: { name: true, pending: true } });
+    if (!(asset?.pending as Pending | null | undefined)?.url) return void (await this.prepare(id, context));
+    await this.fail(id, new AppError('FETCH_FAILED', `${asset?.name} was not fetched, because its job ended first.`));
   }
 
   /** Gives the reason when the file is unusable. That ends no job yet, so that the files sent with it get probed too. */
@@ -39,6 +48,10 @@ export class PrepareStep {
     if (asset.state === 'failed') return asset.error as Failure;
     const size = Number(asset.size);
     try {
+      if (!isStored(asset)) {
+        await this.imports.complete(asset, context.workspace.signal);
+        return await this.prepare(id, context);
+      }
       const location = await this.sources.locate({ key: asset.objectKey, size }, context);
       const workspace = await subfolder(context.workspace);
       const { media, copy } = await identify({ ...asset, size, location }, this.config.limits, workspace);
@@ -54,13 +67,17 @@ export class PrepareStep {
       return undefined;
     } catch (error) {
       if (!(error instanceof AppError) || error.retryable) throw error;
-      // An output stays ready to download, even if it is no use as a source.
-      await this.db.asset.updateMany({
-        where: { id, state: 'probing' },
-        data: { state: 'failed', error: error.failure },
-      });
-      return error.failure;
+      return this.fail(id, error);
     }
+  }
+
+  private async fail(id: string, { failure }: AppError): Promise<Failure> {
+    // An output stays ready to download, even if it is no use as a source.
+    await this.db.asset.updateMany({
+      where: { id, state: 'probing' },
+      data: { state: 'failed', error: failure, pending: Prisma.DbNull },
+    });
+    return failure;
   }
 }
 

@@ -1,0 +1,44 @@
+import { buffer } from 'node:stream/consumers';
+import { Controller, Get, Header, HttpCode, HttpException, Param, Put, Query, Req, Res } from '@nestjs/common';
+import { AwaitedAssets, SNIFF_BYTES } from '@renderhall/assets';
+import type { Upload } from '@renderhall/database';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { OpenUpload } from '../transfers/open-upload.js';
+import { sendWebFile } from './web-files.js';
+
+const Picked = z.object({ name: z.string(), size: z.coerce.number().int().min(0) });
+
+/** The page at `pageUrl`, and the two requests that it makes besides tus. */
+@Controller()
+export class UploadPageController {
+  constructor(private readonly awaited: AwaitedAssets) {}
+
+  @Get('web/:name')
+  file(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
+    return sendWebFile(reply, name);
+  }
+
+  /** The same for any ticket. The page asks about it, and can then explain an expired one to a person. */
+  @Get('upload/:ticket')
+  page(@Res() reply: FastifyReply): Promise<void> {
+    return sendWebFile(reply, 'upload.html');
+  }
+
+  @Get('upload/:ticket/file')
+  @Header('cache-control', 'no-store')
+  status(@Param('ticket', OpenUpload) upload: Upload) {
+    return this.awaited.status(upload);
+  }
+
+  /** The body is the start of the file. */
+  @Put('upload/:ticket/file')
+  @HttpCode(204)
+  async choose(@Param('ticket', OpenUpload) upload: Upload, @Query() query: unknown, @Req() request: FastifyRequest) {
+    const picked = Picked.safeParse(query).data;
+    if (!picked || !(Number(request.headers['content-length']) <= SNIFF_BYTES)) {
+      throw new HttpException(`Send name and size, and at most the first ${SNIFF_BYTES} bytes.`, 400);
+    }
+    await this.awaited.choose(upload, { ...picked, opening: await buffer(request.raw) });
+  }
+}

@@ -1,0 +1,27 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { HttpException } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { contentType } from 'mime-types';
+import { packageFolder } from '../package.js';
+
+const HEADERS = {
+  'content-security-policy': [
+    "default-src 'none'",
+    ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+    ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
+  ].join('; '),
+  'x-content-type-options': 'nosniff',
+  // A page's address can hold a ticket.
+  'referrer-policy': 'no-referrer',
+  'x-robots-tag': 'noindex',
+  'cache-control': 'no-cache',
+};
+
+/** Sends a file of the built apps/web. Its pages name all else by relative address, so they work under any prefix. */
+export async function sendWebFile(reply: FastifyReply, name: string): Promise<void> {
+  const type = /^[\w-]+\.\w+$/.test(name) && contentType(name);
+  const content = type && (await readFile(join(packageFolder, 'dist/apps/web', name)).catch(() => undefined));
+  if (!content) throw new HttpException('There is no such file.', 404);
+  reply.headers({ ...HEADERS, 'content-type': type }).send(content);
+}

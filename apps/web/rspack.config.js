@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { CopyRspackPlugin } from '@rspack/core';
+import shared from '../../rspack.config.js';
+
+// Nest's defaults are for Node. A browser needs every package in the bundle.
+export default (defaults) => {
+  const { output, plugins } = shared(defaults);
+  return {
+    target: 'web',
+    mode: 'production',
+    devtool: false,
+    externals: [],
+    externalsPresets: {},
+    optimization: { emitOnErrors: false },
+    output: { filename: output.filename },
+    plugins: [
+      ...plugins,
+      new CopyRspackPlugin({ patterns: [{ from: join(import.meta.dirname, 'public'), to: 'apps/web' }] }),
+    ],
+  };
+};

@@ -1,0 +1,3 @@
+import { startUploadPage } from './upload/page.js';
+
+void startUploadPage();

@@ -1,0 +1,51 @@
+/** As many of a file's first bytes as the server keeps, to know the file again. */
+const OPENING_BYTES = 4100;
+
+const ticket = location.pathname.split('/').at(-1);
+const fileUrl = new URL(`${ticket}/file`, location.href).href;
+export const tusUrl = new URL(`../mcp/uploads/${ticket}`, location.href).href;
+
+export type Status = {
+  state: 'uploading' | 'probing' | 'ready' | 'failed';
+  name?: string;
+  size?: number;
+  receivedBytes: number;
+  error?: { message: string };
+};
+
+/** The server has said no, so asking again would not help. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    body: string,
+  ) {
+    super(messageIn(body) ?? `The server answered HTTP ${status}.`);
+  }
+}
+
+/** A 409 or a 423 means that the server is still storing the end of a request that broke. */
+export const isRefusal = (status: number) => status >= 400 && status < 500 && ![408, 409, 423, 429].includes(status);
+
+export async function readStatus(): Promise<Status> {
+  return (await (await ask(fileUrl)).json()) as Status;
+}
+
+/** Tells the server which file is coming. It keeps what it has only if that is the start of this one. */
+export async function announce(file: File): Promise<void> {
+  const query = new URLSearchParams({ name: file.name, size: String(file.size) });
+  await ask(`${fileUrl}?${query}`, { method: 'PUT', body: await file.slice(0, OPENING_BYTES).arrayBuffer() });
+}
+
+async function ask(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (!response.ok) throw new Refusal(response.status, await response.text());
+  return response;
+}
+
+function messageIn(body: string): string | undefined {
+  try {
+    return (JSON.parse(body) as Pick<Status, 'error'>).error?.message;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import { Config } from '@renderhall/config';
+import { Database, newId, type Upload } from '@renderhall/database';
+import { AppError } from '@renderhall/errors';
+import { Links } from './links.js';
+import { assetName, typeByName } from './names.js';
+import { NO_PROGRESS, ResumableUploads } from './resumable-uploads.js';
+import { progressOf } from './upload-progress.js';
+
+const UPLOAD_MS = 48 * 3600_000;
+
+/** Assets that exist before their bytes, for callers that cannot attach a file to a call. */
+@Injectable()
+export class AwaitedAssets {
+  constructor(
+    private readonly config: Config,
+    private readonly db: Database,
+    private readonly links: Links,
+    private readonly resumable: ResumableUploads,
+  ) {}
+
+  async create(accountId: string, { name = '', size }: { name?: string; size?: number }) {
+    if (size !== undefined) this.checkSize(size);
+    const [assetId, uploadId, expiresAt] = [newId('ast'), newId('upl'), new Date(Date.now() + UPLOAD_MS)];
+    const asset = { id: assetId, accountId, name: assetName(name), mimeType: typeByName(name), size: size ?? 0 };
+    const upload = { create: { id: uploadId, accountId, size, expiresAt } };
+    await this.db.asset.create({ data: { ...asset, state: 'uploading', upload } });
+    return { assetId, ...this.links.uploadLinks(uploadId, expiresAt), expiresAt: expiresAt.toISOString() };
+  }
+
+  /** What the holder of an upload's ticket may know of it. */
+  async status({ id, name, size, receivedBytes, isWhole }: Upload) {
+    const asset = await this.db.asset.findFirst({
+      where: { upload: { id } },
+      select: { name: true, state: true, error: true },
+    });
+    return {
+      state: asset?.state ?? (isWhole ? 'ready' : 'uploading'),
+      name: name || asset?.name || undefined,
+      size: Number(size) || undefined,
+      receivedBytes: Number(receivedBytes),
+      error: asset?.error ?? undefined,
+    };
+  }
+
+  /** Takes the file that a person has picked. What was stored stays only if it is the start of this file. */
+  async choose(upload: Upload, file: { name: string; size: number; opening: Buffer }): Promise<void> {
+    if (upload.isWhole) throw new AppError('UPLOAD_CONFLICT', 'This link has its file already. Ask for a new link.');
+    this.checkSize(file.size);
+    const asset = await this.db.asset.findFirst({ where: { upload: { id: upload.id } }, select: { size: true } });
+    const expected = Number(asset ? asset.size : upload.size);
+    if (expected > 0 && expected !== file.size) {
+      throw new AppError(
+        'INVALID_ARGUMENT',
+        `This link is for a file of ${expected} bytes, and ${file.name} has ${file.size}.`,
+      );
+    }
+
+    const stored = Buffer.from(progressOf(upload)?.opening ?? '', 'base64');
+    const isSame = Number(upload.size) === file.size && stored.equals(file.opening.subarray(0, stored.length));
+    const chosen = { name: assetName(file.name), size: file.size };
+    if (isSame && chosen.name === upload.name) return;
+    await this.resumable.change(upload, () => ({ ...chosen, ...(!isSame && NO_PROGRESS) }));
+  }
+
+  checkSize(size: number): void {
+    const { fileBytes } = this.config.limits;
+    if (size === 0) throw new AppError('INVALID_ARGUMENT', 'The file is empty. Send the whole file.');
+    if (size > fileBytes)
+      throw new AppError('LIMIT_EXCEEDED', `The file is ${size} bytes, and the limit is ${fileBytes}.`);
+  }
+}

@@ -1,0 +1,34 @@
+import { buffer } from 'node:stream/consumers';
+import { Injectable } from '@nestjs/common';
+import { sniffType } from '@renderhall/mcp-files';
+import { ObjectStore, Presigner, type MultipartName } from '@renderhall/storage';
+import { SNIFF_BYTES } from './meter.js';
+
+/** S3's largest part. A larger file goes through the API. */
+const MAX_BYTES = 5 * 1024 ** 3;
+
+/** Uploads that go straight to the bucket, as the only part of a multipart upload. */
+@Injectable()
+export class DirectUploads {
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly presigner: Presigner,
+  ) {}
+
+  async begin(key: string, size: number, expiresAt: Date) {
+    if (!this.presigner.isEnabled || size > MAX_BYTES) return undefined;
+    const multipart = await this.objects.beginMultipart(key);
+    return { multipart, url: await this.presigner.onlyPart(multipart, size, expiresAt) };
+  }
+
+  /** Ends the writing and says what arrived, if anything. Safe to repeat. A worker hashes it later. */
+  async close(name: MultipartName) {
+    const multipart = this.objects.multipart(name);
+    const tag = await multipart.firstTag();
+    if (tag) await multipart.complete([tag]);
+    const size = (await this.objects.head(name.key))?.size;
+    if (!size) return undefined;
+    const opening = await this.objects.get(name.key, { range: { start: 0, end: Math.min(size, SNIFF_BYTES) - 1 } });
+    return { objectKey: name.key, size, foundType: await sniffType(await buffer(opening)) };
+  }
+}
