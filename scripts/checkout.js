@@ -39,7 +39,7 @@ export function buildApps() {
   const sources = ['apps', 'libs']
     .flatMap((folder) => readdirSync(at(folder), { recursive: true }).map((path) => join(folder, String(path))))
     .filter((path) => /(?<!\.spec)\.\w+$/.test(path))
-    .concat('package.json', 'nest-cli.json', 'rspack.config.js', 'tsconfig.json');
+    .concat('package.json', 'nest-cli.json', 'rspack.config.js', 'rspack.web.config.js', 'tsconfig.json');
   const versions = sources.map((path) => `${path} ${statSync(at(path), { throwIfNoEntry: false })?.mtimeMs}`);
   const apps = readdirSync(at('apps')).filter((app) => existsSync(at(`apps/${app}/src/main.ts`)));
 

@@ -36,12 +36,19 @@ export class Assets {
   ) {}
 
   /** The asset as soon as it has been probed, or as it stands when the time is up or the signal fires. */
-  async wait(accountId: string, id: string, waitMs: number, signal: AbortSignal): Promise<ListedAsset> {
+  async wait(
+    accountId: string,
+    id: string,
+    waitMs: number,
+    signal: AbortSignal,
+    onWait?: (asset: ListedAsset) => void,
+  ): Promise<ListedAsset> {
     const deadline = Date.now() + waitMs;
     for (;;) {
       const asset = await this.db.asset.findUnique({ where: { id, accountId }, ...LISTED });
       if (!asset) throw noSuchAsset(id);
       if (['ready', 'failed'].includes(asset.state) || Date.now() >= deadline || signal.aborted) return asset;
+      onWait?.(asset);
       await sleep(POLL_MS);
     }
   }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import { Database, newId, type Upload } from '@renderhall/database';
@@ -5,7 +6,6 @@ import { AppError } from '@renderhall/errors';
 import { Links } from './links.js';
 import { assetName, typeByName } from './names.js';
 import { NO_PROGRESS, ResumableUploads } from './resumable-uploads.js';
-import { progressOf } from './upload-progress.js';
 
 const UPLOAD_MS = 48 * 3600_000;
 
@@ -43,8 +43,8 @@ export class AwaitedAssets {
     };
   }
 
-  /** Takes the file that a person has picked. What was stored stays only if it is the start of this file. */
-  async choose(upload: Upload, file: { name: string; size: number; opening: Buffer }): Promise<void> {
+  /** Takes the file that a person has picked. What was stored stays only if it came from this file. */
+  async choose(upload: Upload, file: { name: string; size: number; samples: Buffer }): Promise<void> {
     if (upload.isWhole) throw new AppError('UPLOAD_CONFLICT', 'This link has its file already. Ask for a new link.');
     this.checkSize(file.size);
     const asset = await this.db.asset.findFirst({ where: { upload: { id: upload.id } }, select: { size: true } });
@@ -56,9 +56,9 @@ export class AwaitedAssets {
       );
     }
 
-    const stored = Buffer.from(progressOf(upload)?.opening ?? '', 'base64');
-    const isSame = Number(upload.size) === file.size && stored.equals(file.opening.subarray(0, stored.length));
-    const chosen = { name: assetName(file.name), size: file.size };
+    const fingerprint = createHash('sha256').update(file.samples).digest('hex');
+    const isSame = Number(upload.size) === file.size && upload.fingerprint === fingerprint;
+    const chosen = { name: assetName(file.name), size: file.size, fingerprint };
     if (isSame && chosen.name === upload.name) return;
     await this.resumable.change(upload, () => ({ ...chosen, ...(!isSame && NO_PROGRESS) }));
   }

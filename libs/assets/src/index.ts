@@ -3,7 +3,6 @@ export { AssetsModule } from './assets.module.js';
 export { AwaitedAssets } from './awaited-assets.js';
 export { Imports, type Pending } from './imports.js';
 export { Links } from './links.js';
-export { SNIFF_BYTES } from './meter.js';
 export { assetName, typeByName, UNNAMED } from './names.js';
 export { overtaken, ResumableUploads } from './resumable-uploads.js';
 export { isText, readTextPage } from './text.js';

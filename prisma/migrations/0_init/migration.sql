@@ -37,6 +37,7 @@ CREATE TABLE "Upload" (
     "accountId" TEXT NOT NULL,
     "assetId" TEXT,
     "name" TEXT,
+    "fingerprint" TEXT,
     "size" BIGINT,
     "isWhole" BOOLEAN NOT NULL DEFAULT false,
     "objectKey" TEXT,

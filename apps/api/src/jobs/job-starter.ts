@@ -73,7 +73,7 @@ export class JobStarter {
     if (declaresTasksExtension(ctx) && (await this.jobs.get(accountId, jobId))?.declaredDownload === targets) {
       return this.tasks.extension.create(ctx, { context: { jobId } });
     }
-    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx));
+    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx).ofJob);
     return this.results.of(job, { targets });
   }
 }

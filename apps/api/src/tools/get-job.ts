@@ -27,7 +27,7 @@ export class GetJob implements Tool {
   ) {}
 
   async run({ jobId, waitSeconds = 0, includeRequest }: z.output<typeof this.input>, { accountId, ctx, signal }: Call) {
-    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx));
+    const job = await this.jobs.wait(accountId, jobId, waitSeconds * 1000, signal, progressNotes(ctx).ofJob);
     return this.results.of(job, { targets: declaresDownload(ctx), includeRequest });
   }
 }

@@ -3,6 +3,7 @@ import { Assets, isStored, isText, Links, readTextPage } from '@renderhall/asset
 import { ObjectStore } from '@renderhall/storage';
 import { z } from 'zod';
 import { assetView, AssetView } from '../jobs/asset-view.js';
+import { progressNotes } from '../jobs/progress-notes.js';
 import { READS, structured, type Call, type Tool } from '../mcp/tool.js';
 import { ShortText, WaitSeconds } from './arguments.js';
 import { Cursor } from './paging.js';
@@ -26,8 +27,8 @@ export class GetMedia implements Tool {
     private readonly objects: ObjectStore,
   ) {}
 
-  async run({ assetId, waitSeconds = 0, cursor }: z.output<typeof this.input>, { accountId, signal }: Call) {
-    const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal);
+  async run({ assetId, waitSeconds = 0, cursor }: z.output<typeof this.input>, { accountId, ctx, signal }: Call) {
+    const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal, progressNotes(ctx).ofAsset);
     if (!isStored(asset)) return structured(assetView(asset));
     const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : {};
     return structured({ ...assetView(asset), url: this.links.link(asset).url, ...page });

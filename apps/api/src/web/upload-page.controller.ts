@@ -1,12 +1,13 @@
 import { buffer } from 'node:stream/consumers';
 import { Controller, Get, Header, HttpCode, HttpException, Param, Put, Query, Req, Res } from '@nestjs/common';
-import { AwaitedAssets, SNIFF_BYTES } from '@renderhall/assets';
+import { AwaitedAssets } from '@renderhall/assets';
 import type { Upload } from '@renderhall/database';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { OpenUpload } from '../transfers/open-upload.js';
 import { sendWebFile } from './web-files.js';
 
+const MAX_SAMPLE_BYTES = 1e6;
 const Picked = z.object({ name: z.string(), size: z.coerce.number().int().min(0) });
 
 /** The page at `pageUrl`, and the two requests that it makes besides tus. */
@@ -31,14 +32,14 @@ export class UploadPageController {
     return this.awaited.status(upload);
   }
 
-  /** The body is the start of the file. */
+  /** The body is samples of the file, by which it is known again. */
   @Put('upload/:ticket/file')
   @HttpCode(204)
   async choose(@Param('ticket', OpenUpload) upload: Upload, @Query() query: unknown, @Req() request: FastifyRequest) {
     const picked = Picked.safeParse(query).data;
-    if (!picked || !(Number(request.headers['content-length']) <= SNIFF_BYTES)) {
-      throw new HttpException(`Send name and size, and at most the first ${SNIFF_BYTES} bytes.`, 400);
+    if (!picked || !(Number(request.headers['content-length']) <= MAX_SAMPLE_BYTES)) {
+      throw new HttpException(`Send name and size, and at most ${MAX_SAMPLE_BYTES} bytes of samples.`, 400);
     }
-    await this.awaited.choose(upload, { ...picked, opening: await buffer(request.raw) });
+    await this.awaited.choose(upload, { ...picked, samples: await buffer(request.raw) });
   }
 }

@@ -1,5 +1,5 @@
-/** As many of a file's first bytes as the server keeps, to know the file again. */
-const OPENING_BYTES = 4100;
+const SAMPLES = 64;
+const SAMPLE_BYTES = 2048;
 
 const ticket = location.pathname.split('/').at(-1);
 const fileUrl = new URL(`${ticket}/file`, location.href).href;
@@ -30,10 +30,13 @@ export async function readStatus(): Promise<Status> {
   return (await (await ask(fileUrl)).json()) as Status;
 }
 
-/** Tells the server which file is coming. It keeps what it has only if that is the start of this one. */
+/** Tells the server which file is coming. It keeps what it has only if that came from this one. */
 export async function announce(file: File): Promise<void> {
   const query = new URLSearchParams({ name: file.name, size: String(file.size) });
-  await ask(`${fileUrl}?${query}`, { method: 'PUT', body: await file.slice(0, OPENING_BYTES).arrayBuffer() });
+  // A phone gives a file a new date each time that it is picked, and two exports of one edit can share name and size.
+  const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((file.size * index) / SAMPLES));
+  const samples = new Blob(starts.map((start) => file.slice(start, start + SAMPLE_BYTES)));
+  await ask(`${fileUrl}?${query}`, { method: 'PUT', body: await samples.arrayBuffer() });
 }
 
 async function ask(url: string, init?: RequestInit): Promise<Response> {

@@ -4,11 +4,16 @@ import ipaddr from 'ipaddr.js';
 import { TransferError } from './errors.js';
 
 const NOT_PUBLIC = 'The target is on a private address, and its origin is not in allowedOrigins.';
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
 
 /** The IANA range of a literal address, such as `loopback`. A host name has none. */
 function rangeOf(host: string): string | undefined {
   const address = host.replace(/^\[|\]$/g, '');
-  return ipaddr.isValid(address) ? ipaddr.process(address).range() : undefined;
+  if (!ipaddr.isValid(address)) return undefined;
+  const parsed = ipaddr.process(address);
+  // ipaddr.js takes all that it does not know for unicast, such as an IPv4 address in the old `::10.0.0.1` form.
+  const isUnassigned = parsed instanceof ipaddr.IPv6 && !parsed.match(GLOBAL_IPV6) && parsed.range() === 'unicast';
+  return isUnassigned ? 'reserved' : parsed.range();
 }
 
 export function isLoopback(url: URL): boolean {

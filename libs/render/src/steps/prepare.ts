@@ -36,8 +36,9 @@ export class PrepareStep {
   /** A URL is fetched only for a job, so that cancelling the job stops the download for good. */
   async prepareAlone(id: string, context: Omit<StepContext, 'claim'>): Promise<void> {
     const asset = await this.db.asset.findUnique({ where: { id }, select: { name: true, pending: true } });
-    if (!(asset?.pending as Pending | null | undefined)?.url) return void (await this.prepare(id, context));
-    await this.fail(id, new AppError('FETCH_FAILED', `${asset?.name} was not fetched, because its job ended first.`));
+    if (asset && (asset.pending as Pending | null)?.url) {
+      await this.fail(id, new AppError('FETCH_FAILED', `${asset.name} was not fetched, because its job ended first.`));
+    } else await this.prepare(id, context);
   }
 
   /** Gives the reason when the file is unusable. That ends no job yet, so that the files sent with it get probed too. */

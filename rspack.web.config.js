@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { CopyRspackPlugin } from '@rspack/core';
-import shared from '../../rspack.config.js';
+import shared from './rspack.config.js';
 
 // Nest's defaults are for Node. A browser needs every package in the bundle.
 export default (defaults) => {
@@ -13,9 +12,6 @@ export default (defaults) => {
     externalsPresets: {},
     optimization: { emitOnErrors: false },
     output: { filename: output.filename },
-    plugins: [
-      ...plugins,
-      new CopyRspackPlugin({ patterns: [{ from: join(import.meta.dirname, 'public'), to: 'apps/web' }] }),
-    ],
+    plugins: [...plugins, new CopyRspackPlugin({ patterns: [{ from: 'apps/web/public', to: 'apps/web' }] })],
   };
 };
