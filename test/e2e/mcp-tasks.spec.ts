@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { connect, listedDownloads } from '@renderhall/mcp-files';
 import { until } from '../support/index.js';
 import { useServer } from './mcp-server.js';
-import { CARD, FILES, inline, sha256, TASKS } from './mcp-wire.js';
+import { bytesAt, CARD, FILES, inline, sha256, TASKS } from './mcp-wire.js';
 
 const server = useServer();
 const LONG = {
@@ -11,7 +11,6 @@ const LONG = {
   height: 1080,
   scenes: Array.from({ length: 30 }, (_, index) => ({ duration: 20, layers: [{ text: `${index}`, fadeIn: 19 }] })),
 };
-const bytesAt = async (url, init) => Buffer.from(await (await fetch(url, init)).arrayBuffer());
 
 function taskWhen(account, taskId, isThere) {
   return until(async () => {

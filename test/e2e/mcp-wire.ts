@@ -40,3 +40,19 @@ export function caller(url, token, extensions = EVERYTHING) {
   const declaring = (others) => caller(url, token, others);
   return { url, token, send, call, tool, put, begin, add, declaring };
 }
+
+export const bytesAt = async (url, init) => Buffer.from(await (await fetch(url, init)).arrayBuffer());
+
+/** Hand-made tus requests to one upload. */
+export function tusAt(url) {
+  const ask = (method, headers, body) =>
+    fetch(url, { method, body, headers: { 'tus-resumable': '1.0.0', ...headers } });
+  return {
+    head: () => ask('HEAD'),
+    offset: async () => Number((await ask('HEAD')).headers.get('upload-offset')),
+    async patch(offset, body, more) {
+      const headers = { 'upload-offset': offset, 'content-type': 'application/offset+octet-stream', ...more };
+      return (await ask('PATCH', headers, body)).status;
+    },
+  };
+}

@@ -1,13 +1,19 @@
 export const FILES = 'io.modelcontextprotocol/files';
 
 /** One hand-made 2026-07-28 request, for tests that look at the wire. Returns the HTTP status and the message. */
-export async function rpc(url, method, params = {}, { capabilities = {}, token, headers } = {}) {
+export async function rpc(...request) {
+  const response = await post(...request);
+  return { status: response.status, ...(await response.json()) };
+}
+
+/** The same, but with the response unread, for one that is a stream. */
+export function post(url, method, params = {}, { capabilities = {}, token, headers } = {}) {
   const name = params.name ?? params.taskId ?? params.uri;
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': capabilities,
   };
-  const response = await fetch(url, {
+  return fetch(url, {
     method: 'POST',
     headers: {
       'content-type': 'application/json',
@@ -20,5 +26,4 @@ export async function rpc(url, method, params = {}, { capabilities = {}, token, 
     },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } }),
   });
-  return { status: response.status, ...(await response.json()) };
 }
