@@ -42,7 +42,7 @@ describe('titles', () => {
   });
 
   it('join Arabic letters, and colour emoji', async () => {
-    const { frames } = await draw([{ text: 'ههههه' }, { text: [...'ههههه'].join('\u200c') }, { text: '🍎' }]);
+    const { frames } = await draw([{ text: 'ههههه' }, { text: 'ه\u200c'.repeat(5) }, { text: '🍎' }]);
     expect(difference(frames[0], frames[1])).toBeGreaterThan(100);
     expect(frames[2].find(([red, green]) => red > 180 && green < 100).count).toBeGreaterThan(200);
   });

@@ -59,8 +59,8 @@ export async function assemble(
   const args = [
     ...tracks.flatMap((input, index) => ['-map', `${input}:v`, `-bsf:v:${index}`, retimed(timing.rate, format)]),
     ...(pieces.soundtrack ? ['-map', `${add(pieces.soundtrack)}:a`] : []),
-    ...['-c', 'copy', '-map_metadata', '-1'],
   ];
+  args.push('-c', 'copy', '-map_metadata', '-1');
   if (format === 'hls') return makeLadder(graph, args, output, timing.duration, workspace);
 
   if (cues.length > 0) args.push('-map', `${subtitleInput(graph, cues, format)}:s`);

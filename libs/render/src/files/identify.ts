@@ -18,7 +18,8 @@ export async function identify(
   if (file.size > MAX_READ_BYTES) return probe(file, limits, workspace);
   const bytes = await readFile(file.location);
   const opening = decode(bytes.subarray(0, 4096), 'UTF-8');
-  if (/[\0-\x08\x0e-\x19]/.test(opening) || /^\s*<[^]*<svg\b|^\s*<svg\b|^YUV4MPEG2/.test(opening)) {
+  const isBinary = /(?![\t-\r])\p{Cc}/u.test(opening.slice(0, -1));
+  if (isBinary || /^\s*<[^]*<svg\b|^\s*<svg\b|^YUV4MPEG2/.test(opening)) {
     const isFont = (await fileTypeFromBuffer(bytes))?.mime.startsWith('font/');
     return isFont
       ? { media: { kind: 'font', family: await fontFamilyOf(file, workspace) } }

@@ -12,13 +12,13 @@ const cue = fc.record({
   lines: fc.array(line, { minLength: 1, maxLength: 3 }),
 });
 
-it('reads back any cues, however the file is saved', () => {
+it('reads back any cues, however the file is saved', async () => {
   const saving = fc.record({
     isVtt: fc.boolean(),
     newline: fc.constantFrom('\n', '\r\n', '\r', ' \n'),
     gap: fc.constantFrom('\n', '\n\n'),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(cue, { minLength: 1 }), saving, (cues, { isVtt, newline, gap }) => {
       const time = (ms) =>
         new Date(ms)
@@ -43,12 +43,12 @@ it('reads back any cues, however the file is saved', () => {
   );
 });
 
-it('answers anything else with cues or a refusal that names the file', () => {
+it('answers anything else with cues or a refusal that names the file', async () => {
   const piece = fc.oneof(
     fc.string(),
     fc.constantFrom('\n', '\n\n', '1', '00:00:01,000 --> 00:00:02,000', ' --> ', 'WEBVTT', '<i'),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       let isRight;
       try {

@@ -79,8 +79,8 @@ function laidOut(request) {
   return { plan, segments, fps: perSecond(plan.rate) };
 }
 
-it('covers every frame exactly once, with the scene that belongs there', () => {
-  fc.assert(
+it('covers every frame exactly once, with the scene that belongs there', async () => {
+  await fc.assert(
     fc.property(timeline, (request) => {
       // Each scene is told by its background.
       const scenes = request.scenes.map((each, index) => ({ ...each, background: `rgb(${index + 1}, 0, 0)` }));
@@ -103,8 +103,8 @@ it('covers every frame exactly once, with the scene that belongs there', () => {
   );
 });
 
-it('puts every cut within half a frame of its running total', () => {
-  fc.assert(
+it('puts every cut within half a frame of its running total', async () => {
+  await fc.assert(
     fc.property(timeline, (request) => {
       const { plan, fps } = laidOut(request);
       let clock = 0;
@@ -119,8 +119,8 @@ it('puts every cut within half a frame of its running total', () => {
   );
 });
 
-it('reads a frame for each that it shows, and plays the sound of that very frame', () => {
-  fc.assert(
+it('reads a frame for each that it shows, and plays the sound of that very frame', async () => {
+  await fc.assert(
     fc.property(timeline, (request) => {
       const { plan, segments, fps } = laidOut(request);
       const clips = plan.outputs[0].soundtrack?.mix.clips ?? [];
@@ -139,8 +139,8 @@ it('reads a frame for each that it shows, and plays the sound of that very frame
   );
 });
 
-it('keeps every overlay inside its segment, and every picture on even pixels', () => {
-  fc.assert(
+it('keeps every overlay inside its segment, and every picture on even pixels', async () => {
+  await fc.assert(
     fc.property(
       timeline,
       fc.integer({ min: 16, max: 2000 }),
@@ -161,7 +161,7 @@ it('keeps every overlay inside its segment, and every picture on even pixels', (
   );
 });
 
-it('answers any value in any field with a plan or a refusal, never a crash', () => {
+it('answers any value in any field with a plan or a refusal, never a crash', async () => {
   const fields = [
     'source',
     'from',
@@ -180,7 +180,7 @@ it('answers any value in any field with a plan or a refusal, never a crash', () 
     time(0, 700),
     fc.constantFrom('music.mp3', 'talk.srt', 'photo.jpg', '1:02.5', 1e-9),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(scene, fc.constantFrom(...fields), value, (base, name, given) => {
       let outcome;
       try {
@@ -195,8 +195,8 @@ it('answers any value in any field with a plan or a refusal, never a crash', () 
   );
 });
 
-it('reads a stored request back unchanged', () => {
-  fc.assert(
+it('reads a stored request back unchanged', async () => {
+  await fc.assert(
     fc.property(timeline, (request) => {
       const parsed = parseArguments(RenderRequest, { timeline: request });
       const stored = JSON.parse(JSON.stringify(mapSources(parsed, (source) => source)));

@@ -2,7 +2,7 @@ import { colord, extend } from 'colord';
 import names from 'colord/plugins/names';
 import { z } from 'zod';
 
-extend([names as unknown as Parameters<typeof extend>[0][number]]);
+extend([names]);
 
 /** A number, or a string that `read` turns into one. One `type` list is far shorter to a model than an `anyOf`. */
 function numberOrText<T>(expected: string, read: (value: number | string) => T | undefined) {
