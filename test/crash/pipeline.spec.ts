@@ -128,7 +128,8 @@ describe('segments', () => {
   });
 
   it('are reused for a file that is sent again, never for another account, and made again if their objects are lost', async () => {
-    const transcode = (by = client) => by.run('transcode', { source: 'numbered-4.mp4', files: [numbered(4)] });
+    const transcode = (by = client) =>
+      by.run('transcode', { source: 'numbered-4.mp4', files: [numbered(4)], outputs: [{ width: 96 }] });
     await using other = await connectTo(await stack.newAccount());
     const encoded = [await transcode(), await transcode(), await transcode(other)].map(
       ({ job }) => job.stats.framesEncoded,

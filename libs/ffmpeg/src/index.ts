@@ -3,6 +3,7 @@ export type { Located, OpenSource, OpenSources } from './input.js';
 export { assemble, type Pieces } from './output/assemble.js';
 export { checkOutput } from './output/check.js';
 export { packLadder, type Members } from './output/ladder.js';
+export { copyGops } from './picture/copy.js';
 export { encodeSegments } from './picture/encode.js';
 export { fontFamilyOf } from './picture/fonts.js';
 export { findCuts, tile } from './picture/survey.js';

@@ -1,14 +1,14 @@
 import { stat } from 'node:fs/promises';
 import { Injectable } from '@nestjs/common';
 import { ObjectMissing } from '@renderhall/storage';
-import type { Work } from '@renderhall/timeline';
+import type { Copy, Plan, Work } from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { LocalCopies } from './files/local-copies.js';
 import { Scratch } from './files/scratch.js';
 import { Maker } from './maker.js';
+import { batchCost } from './scheduler.js';
 import type { StepContext } from './step-context.js';
-import { batchCost } from './steps/plan.js';
-import { WorkCache, type Findings } from './work-cache.js';
+import { WorkCache, type Findings, type Made } from './work-cache.js';
 
 /** Above this, a file made in the last step is only stored as the output that it is about to become. */
 const CACHED_TWICE_BYTES = 256e6;
@@ -16,7 +16,7 @@ const CACHED_TWICE_BYTES = 256e6;
 export type Piece = Findings & { path: string; size: number; madeBy: string };
 
 export type Gathered = {
-  pieceOf: (work: Work) => Piece;
+  pieceOf: (work: Work | Copy) => Piece;
   /** Settles when what was made here is in the cache too. Joining need not wait for that. */
   saved: Promise<unknown>;
 };
@@ -32,7 +32,24 @@ export class Gatherer {
   ) {}
 
   /** `onWork` gets the CPU seconds done so far. */
-  async gather(batches: Work[][], context: StepContext, onWork: (seconds: number) => void): Promise<Gathered> {
+  async gather({ batches, outputs }: Plan, context: StepContext, onWork: (seconds: number) => void): Promise<Gathered> {
+    const copies = outputs.flatMap(({ tracks }) =>
+      tracks.flatMap(({ segments }) => segments.filter((each) => each.kind === 'copy')),
+    );
+    const [{ pieceOf, saved }, made] = await Promise.all([
+      this.gatherWork(batches, context, onWork),
+      this.maker.copy(copies, context),
+    ]);
+    const copied = new Map<Copy, Piece>();
+    for (const [index, copy] of copies.entries()) copied.set(copy, await pieceFrom(made[index], context));
+    return { saved, pieceOf: (work) => (work.kind === 'copy' ? copied.get(work)! : pieceOf(work)) };
+  }
+
+  private async gatherWork(
+    batches: Work[][],
+    context: StepContext,
+    onWork: (seconds: number) => void,
+  ): Promise<{ pieceOf: (work: Work) => Piece; saved: Promise<unknown> }> {
     const { claim, workspace } = context;
     const hashOf = (work: Work) => this.cache.hash(work, claim.job);
     const pieces = new Map<string, Piece>();
@@ -50,7 +67,7 @@ export class Gatherer {
           pieces.set(entry.hash, { ...(entry.result as Findings), path, size: file.size, madeBy: entry.madeBy });
       });
     }
-    if (pieces.size < cached.size) return this.gather(batches, context, onWork);
+    if (pieces.size < cached.size) return this.gatherWork(batches, context, onWork);
 
     const saves: Promise<void>[] = [];
     const done = missing.map(() => 0);
@@ -61,13 +78,16 @@ export class Gatherer {
         onWork(done.reduce((sum, each) => sum + each));
       });
       for (const [position, work] of batch.entries()) {
-        const { path = '', ...findings } = made[position] ?? {};
-        const { size } = await stat(path);
-        pieces.set(hashOf(work), { ...findings, path, size, madeBy: claim.job.id });
-        if (size <= CACHED_TWICE_BYTES)
-          saves.push(this.cache.save(work, { ...findings, path }, context).catch(context.abort));
+        const piece = await pieceFrom(made[position], context);
+        pieces.set(hashOf(work), piece);
+        if (piece.size <= CACHED_TWICE_BYTES)
+          saves.push(this.cache.save(work, made[position] ?? {}, context).catch(context.abort));
       }
     });
     return { pieceOf: (work) => pieces.get(hashOf(work))!, saved: Promise.all(saves) };
   }
+}
+
+async function pieceFrom({ path = '', ...findings }: Made = {}, { claim }: StepContext): Promise<Piece> {
+  return { ...findings, path, size: (await stat(path)).size, madeBy: claim.job.id };
 }

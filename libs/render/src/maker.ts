@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { encodeSegments, listen, masterSoundtracks, subfolder } from '@renderhall/ffmpeg';
-import { roundTo, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
+import { copyGops, encodeSegments, listen, masterSoundtracks, subfolder } from '@renderhall/ffmpeg';
+import { roundTo, type Copy, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
+import pLimit from 'p-limit';
 import { JobSources } from './job-sources.js';
 import type { StepContext } from './step-context.js';
 import { WorkCache, type Made } from './work-cache.js';
@@ -22,6 +23,13 @@ export class Maker {
     const seen = new Set(cached.keys());
     const isNew = (work: Work) => seen.size < seen.add(this.cache.hash(work, job)).size;
     return { cached, missing: batches.map((batch) => batch.filter(isNew)).filter((batch) => batch.length > 0) };
+  }
+
+  async copy(copies: Copy[], context: StepContext): Promise<Made[]> {
+    const sources = await this.sources.open(copies, context);
+    return pLimit(context.workspace.threads).map(copies, async (copy) =>
+      copyGops(copy, sources, await subfolder(context.workspace)),
+    );
   }
 
   /** A batch is all of one kind. The results are in its order. */

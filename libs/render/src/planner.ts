@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import { Database } from '@renderhall/database';
-import { JobRequest, plan, silenceSearches, Sources, type EditRequest, type Plan } from '@renderhall/timeline';
+import {
+  JobRequest,
+  plan,
+  silenceSearches,
+  Sources,
+  type EditRequest,
+  type Plan,
+  type PlanOptions,
+} from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { JobSources } from './job-sources.js';
 import { Maker } from './maker.js';
@@ -25,12 +33,12 @@ export class Planner {
     );
   }
 
-  async plan(request: EditRequest, context: StepContext): Promise<Plan> {
+  async plan(request: EditRequest, options: PlanOptions, context: StepContext): Promise<Plan> {
     const { job } = context.claim;
     const { limits } = this.config;
     const files = await this.sources.of(job.id);
     const searches = silenceSearches(request, new Sources(files), limits);
-    if (searches.length === 0) return plan(request, new Sources(files), limits);
+    if (searches.length === 0) return plan(request, new Sources(files), limits, options);
 
     const { cached, missing } = await this.maker.sift(
       searches.map((search) => [search]),
@@ -43,6 +51,11 @@ export class Planner {
       await this.cache.save(search, made, context);
       found.set(this.cache.hash(search, job), made);
     });
-    return plan(request, new Sources(files, (search) => found.get(this.cache.hash(search, job))?.silences), limits);
+    return plan(
+      request,
+      new Sources(files, (search) => found.get(this.cache.hash(search, job))?.silences),
+      limits,
+      options,
+    );
   }
 }

@@ -1,4 +1,4 @@
-export { WARNINGS } from './media.js';
+export { keyframeBefore, WARNINGS } from './media.js';
 export type * from './media.js';
 export { checkRequest } from './plan/check.js';
 export { perSecond, roundTo, toFrames, toRate, toSeconds } from './rate.js';
@@ -10,9 +10,9 @@ export { InspectRequest, JobRequest, RenderRequest, TranscodeRequest, type EditR
 export { Timeline, type TransitionType } from './schema/timeline.js';
 export type * from './work.js';
 export { viewAt } from './plan/camera.js';
-export { costOf } from './plan/cost.js';
+export { costOf, isMotionless } from './plan/cost.js';
 export { dryRun, DryRun } from './plan/dry-run.js';
-export type { Chapter, PlannedOutput, Track } from './plan/plan.js';
+export type { Chapter, PlannedOutput, PlanOptions, Track } from './plan/plan.js';
 export { plan, silenceSearches, type Plan } from './plan/plan.js';
 export { Sources } from './plan/sources.js';
 export { planInspection, type Inspection } from './plan/inspection.js';

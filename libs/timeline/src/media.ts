@@ -16,8 +16,34 @@ export type Picture = Size & {
   color: { matrix: string; range: 'tv' | 'pc'; primaries: string; transfer: string };
 };
 
+/** The frames of a source that an output could take as they are. */
+export type Coded = {
+  /** The same for sources whose parameter sets are. */
+  family: string;
+  bitsPerSecond: number;
+  /** In frames from the source's start. */
+  gops: [start: number, frames: number][];
+};
+
 /** Times are seconds from the source's start. */
-export type Footage = Picture & { rate: Rate; duration: number; lastFrameAt: number; keyframes: number[] };
+export type Footage = Picture & {
+  rate: Rate;
+  duration: number;
+  lastFrameAt: number;
+  keyframes: number[];
+  coded?: Coded;
+};
+
+/** The frame on show at a time may be from long before it, but never from before this keyframe. */
+export function keyframeBefore({ keyframes }: Footage, time: number): number {
+  let [low, high] = [0, keyframes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (keyframes[middle]! <= time + 0.0005) low = middle + 1;
+    else high = middle;
+  }
+  return keyframes[low - 1] ?? 0;
+}
 
 export type Sound = {
   /** One stream, or the two mono streams that broadcast files keep left and right in. */

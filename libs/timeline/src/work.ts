@@ -65,6 +65,8 @@ export type PictureEncoding = {
   quality: Quality;
   /** Frames between keyframes, where the renditions of a ladder need theirs in step. */
   keyframeEvery?: number;
+  /** Whether it may be joined to copied frames, whose parameter sets its own must then not replace. */
+  besideCopies?: boolean;
   /** The one frame that a still shows. */
   pick?: number;
 };
@@ -80,6 +82,9 @@ export type Segment = Size & {
   overlays: Overlay[];
   encoding: PictureEncoding;
 };
+
+/** Whole GOPs of a source, taken without decoding. That is quicker than fetching from a cache, so they are never kept. */
+export type Copy = { kind: 'copy'; source: string; first: number; frames: number; rate: Rate };
 
 /** In samples from the start of the mix. A crossfade keeps the power of two sounds even, and a ramp is linear. */
 export type Fade = { type: 'in' | 'out'; start: number; length: number; shape: 'ramp' | 'crossfade' };

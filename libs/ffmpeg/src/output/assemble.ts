@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   FORMATS,
@@ -11,12 +11,16 @@ import {
   type Rate,
   type Track,
 } from '@renderhall/timeline';
+import { AppError } from '@renderhall/errors';
+import pLimit from 'p-limit';
 import { ffmpeg } from '../ffmpeg.js';
 import { Graph, type Pad } from '../graph.js';
 import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
+import { MOST_FRAMES_AHEAD } from '../probe/gops.js';
 import type { Workspace } from '../run.js';
 import { makeLadder } from './ladder.js';
+import { parameterSetsOf, unite, writeParameterSets } from './parameter-sets.js';
 import { subtitleFile, subtitleInput, tagArguments } from './tags.js';
 
 /** The finished pieces of an output, as paths: each track's segments in order, the soundtrack, and a JPEG cover. */
@@ -49,8 +53,14 @@ export async function assemble(
   const path = join(workspace.dir, 'output');
   if (format === 'jpg') return pieces.tracks[0]?.[0] ?? path;
   if (format === 'srt' || format === 'vtt') return writeFile(path, subtitleFile(cues, format)).then(() => path);
+  const lists =
+    FORMATS[format].picture === 'h264'
+      ? await Promise.all(
+          output.tracks.map((track, index) => withAllSets(track, pieces.tracks[index] ?? [], workspace)),
+        )
+      : pieces.tracks;
   const addTracks = (graph: Graph) =>
-    output.tracks.map((track, index) => addTrack(graph, track, pieces.tracks[index] ?? [], timing.rate));
+    output.tracks.map((track, index) => addTrack(graph, track, lists[index] ?? [], timing.rate));
   if (format === 'gif') return makeGif(addTracks, output.quality, timing.rate, workspace).then(() => path);
 
   const graph = new Graph();
@@ -75,6 +85,20 @@ export async function assemble(
   return path;
 }
 
+/** The same pieces, with a first one whose header holds the parameter sets of them all. */
+async function withAllSets({ segments, width }: Track, paths: string[], { dir }: Workspace): Promise<string[]> {
+  const [own = [], ...others] = await pLimit(8).map(new Set(paths), parameterSetsOf);
+  const sets = unite([own, ...others].flat());
+  if (!sets) throw new AppError('CHECK_FAILED', 'Two segments have parameter sets that clash.');
+  const [first = '', ...rest] = paths;
+  if (sets.length === own.length) return paths;
+  // An encoded piece is shared with the cache. A copied one is this step's own, and may be very large.
+  const changed = segments[0]?.kind === 'copy' ? first : join(dir, `first-${width}`);
+  if (changed !== first) await copyFile(first, changed);
+  await writeParameterSets(changed, sets);
+  return [changed, ...rest];
+}
+
 function addTrack(graph: Graph, { segments }: Track, paths: string[], rate: Rate): number {
   let frames = 0;
   const microseconds = () => Math.round(toSeconds(frames, rate) * 1e6);
@@ -84,13 +108,16 @@ function addTrack(graph: Graph, { segments }: Track, paths: string[], rate: Rate
     frames += segment.frames;
     return `file '${paths[index]?.replaceAll("'", "'\\''")}'\nduration ${microseconds() - start}us\n`;
   });
-  return graph.input(ownInput(graph.file(entries.join('')), ['-f', 'concat', '-safe', '0', '-auto_convert', '0']));
+  // Looking ahead would open the second piece, whose header then overwrites the first's.
+  return graph.input(
+    ownInput(graph.file(entries.join('')), ['-nofind_stream_info', '-f', 'concat', '-safe', '0', '-auto_convert', '0']),
+  );
 }
 
 /** Puts every frame exactly on the grid. H.264 decodes up to two frames ahead, however short a segment is. */
 function retimed({ num, den }: Rate, format: Format): string {
   const tick = `(${den}/${num}/TB)`;
-  const ahead = FORMATS[format].picture === 'h264' ? 2 : 0;
+  const ahead = FORMATS[format].picture === 'h264' ? MOST_FRAMES_AHEAD : 0;
   return `setts=pts=round(round(PTS/${tick})*${tick}):dts=round((N-${ahead})*${tick}):duration=round(${tick})`;
 }
 

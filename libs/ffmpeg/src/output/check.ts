@@ -7,6 +7,7 @@ import { scanPackets } from '../probe/packets.js';
 import type { Workspace } from '../run.js';
 import type { Timing } from './assemble.js';
 import { rungName } from './ladder.js';
+import { checkSeams } from './seams.js';
 
 /** Lossy sound comes in packets, and a GIF's frames in hundredths of a second. */
 const SOUND_TOLERANCE_SECONDS = 0.07;
@@ -31,7 +32,10 @@ export async function checkOutput(
         ? [{ path, track: tracks[0], sound: soundtrack !== undefined }]
         : [];
   for (const file of files) {
-    const fault = await faultIn(file, output, timing, workspace);
+    const [fault] = await Promise.all([
+      faultIn(file, output, timing, workspace),
+      tracks[0] && checkSeams(path, tracks[0], workspace),
+    ]);
     if (fault) throw new AppError('CHECK_FAILED', `${name} failed its check: ${fault}.`);
   }
 }

@@ -32,3 +32,7 @@ export function opaque(color: string): string {
   const [red = 0, green = 0, blue = 0, alpha = 255] = Buffer.from(color.slice(1), 'hex');
   return `#${Buffer.from([red, green, blue].map((value) => Math.round((value * alpha) / 255))).toString('hex')}`;
 }
+
+/** Writes a line to `file` for each frame that has anything brighter than black in it. */
+export const notingLight = ({ black }: Depth, file: string): string =>
+  `bbox=min_val=${black * 1.375},metadata=print:key=lavfi.bbox.w:file=${file}`;

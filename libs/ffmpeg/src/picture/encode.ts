@@ -7,6 +7,7 @@ import { Graph } from '../graph.js';
 import type { OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
 import { mixToFile } from '../sound/mixdown.js';
+import { notingLight } from './canvas.js';
 import { drawCard } from './card.js';
 import { compose } from './compose.js';
 import { ENCODERS } from './encoders.js';
@@ -30,8 +31,7 @@ export async function encodeSegments(
       compose(segment, canvas, (content) => props.get(keyOf(content))?.path ?? ''),
       [
         encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`,
-        // Writes a line for each frame that has anything brighter than black in it.
-        `bbox=min_val=${depth.black * 1.375},metadata=print:key=lavfi.bbox.w:file=lit${index}`,
+        notingLight(depth, `lit${index}`),
         ...filters,
       ],
     );

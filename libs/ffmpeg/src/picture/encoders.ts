@@ -1,12 +1,31 @@
-import { perSecond, type PictureCodec, type Quality, type Rate, type Segment } from '@renderhall/timeline';
+import {
+  isMotionless,
+  perSecond,
+  type PictureCodec,
+  type Quality,
+  type Rate,
+  type Segment,
+} from '@renderhall/timeline';
 import { EIGHT_BIT, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
 
-const X264: Record<Quality, [preset: string, crf: number]> = {
-  draft: ['superfast', 27],
-  standard: ['veryfast', 20],
+/**
+ * `standard` matches the preset `veryfast` at CRF 20 in PSNR and SSIM, in about half the time: it keeps what buys
+ * quality cheaply (macroblock tree, adaptive quantisation, 8x8 intra) and drops the searches that buy little.
+ */
+const X264: Record<Quality, [preset: string, crf: number, ...parameters: string[]]> = {
+  draft: ['superfast', 27, 'subme=0:b-adapt=0:weightp=0:scenecut=0:partitions=i8x8'],
+  standard: [
+    'superfast',
+    19.3,
+    'mbtree=1:rc-lookahead=10:subme=0:b-adapt=0:weightp=0:weightb=0:scenecut=0:partitions=i8x8',
+  ],
   high: ['fast', 18],
   master: ['fast', 12],
 };
+/** A picture that stands still needs no look-ahead: one fine keyframe, and then frames that skip every block. */
+const X264_HOLD = 'qp=30:ipratio=5:mbtree=0:rc-lookahead=0';
+/** Cameras number their parameter sets from 0. */
+const ID_BESIDE_COPIES = 7;
 const VP9: Record<Quality, [speed: number, crf: number]> = {
   draft: [8, 38],
   standard: [6, 26],
@@ -20,7 +39,12 @@ const JPEG: Record<Quality, number> = { draft: 8, standard: 3, high: 2, master: 
 /** Ticks a second in a segment's file. A frame is a whole number of them. */
 export const timescaleOf = ({ num, den }: Rate): number => (den === 1 ? num * 512 : num);
 
-const inMov = (rate: Rate, format = 'mp4') => ['-video_track_timescale', String(timescaleOf(rate)), '-f', format];
+export const inMov = (rate: Rate, format = 'mp4') => [
+  '-video_track_timescale',
+  String(timescaleOf(rate)),
+  '-f',
+  format,
+];
 
 type Encoder = { depth: Depth; filters?: string[]; args: (segment: Segment) => string[] };
 
@@ -28,9 +52,12 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
   h264: {
     depth: EIGHT_BIT,
     args: (segment) => {
-      const [preset, crf] = X264[segment.encoding.quality];
+      const { quality, besideCopies, keyframeEvery } = segment.encoding;
+      const [preset, crf, ...parameters] = X264[quality];
+      if (quality === 'standard' && !keyframeEvery && isMotionless(segment)) parameters.push(X264_HOLD);
+      if (besideCopies) parameters.push(`sps-id=${ID_BESIDE_COPIES}`);
       // `stitchable` keeps the parameter sets the same in every segment, so that one header serves the joined file.
-      const x264 = ['stitchable=1', ...ladderParameters(segment)].join(':');
+      const x264 = ['stitchable=1', ...parameters, ...ladderParameters(segment)].join(':');
       return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', x264, ...inMov(segment.rate)];
     },
   },

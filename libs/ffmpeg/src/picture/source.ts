@@ -1,4 +1,4 @@
-import { perSecond, type Footage, type Picture, type Read, type Size } from '@renderhall/timeline';
+import { keyframeBefore, perSecond, type Picture, type Read, type Size } from '@renderhall/timeline';
 import type { Filters, Graph, Pad } from '../graph.js';
 import { seekTo, sourceInput, type OpenSource } from '../input.js';
 import { AS_BT709, numbered, TO_BT709, type Canvas } from './canvas.js';
@@ -51,11 +51,6 @@ export function readFootage({ graph, rate }: Pick<Canvas, 'graph' | 'rate'>, sou
     frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
     numbered(rate),
   ]);
-}
-
-/** The frame on show at a time may be from long before it, but never from before this keyframe. */
-function keyframeBefore({ keyframes }: Footage, time: number): number {
-  return keyframes.findLast((keyframe) => keyframe <= time + 0.0005) ?? 0;
 }
 
 /** Scales to a size and converts to the canvas's colour. A table is applied after scaling, to the fewer pixels. */

@@ -12,12 +12,15 @@ const Stream = z.object({
   codec_tag_string: z.string().optional(),
   width: z.number().default(0),
   height: z.number().default(0),
+  pix_fmt: z.string().optional(),
+  nal_length_size: number,
+  extradata_hash: z.string().optional(),
   field_order: z.string().optional(),
   r_frame_rate: z.string().default('0/0'),
   channels: z.number().default(0),
   sample_rate: number,
   start_time: number,
-  side_data_list: z.array(z.object({ dv_profile: number })).default([]),
+  side_data_list: z.array(z.object({ side_data_type: z.string().default(''), dv_profile: number })).default([]),
   disposition,
   tags,
 });
@@ -49,7 +52,18 @@ export type Header = z.infer<typeof Header> & {
 export async function readHeader(input: string[], workspace: Workspace): Promise<Header> {
   let isEstimated = false;
   const onLog = (line: string) => (isEstimated ||= line.includes('Estimating duration'));
-  const args = ['-v', 'warning', '-of', 'json', '-show_format', '-show_streams', '-show_stream_groups', ...input];
+  const args = [
+    '-v',
+    'warning',
+    '-of',
+    'json',
+    '-show_format',
+    '-show_streams',
+    '-show_stream_groups',
+    '-show_data_hash',
+    'sha256',
+    ...input,
+  ];
   const header = Header.parse(JSON.parse(await outputOf('ffprobe', args, workspace, { onLog })));
   return { ...header, container: header.format.format_name.split(',')[0] ?? '', isEstimated };
 }

@@ -5,6 +5,7 @@ import { Graph } from '../graph.js';
 import { ANIMATED_FORMATS, SEEKABLE_FORMATS, sourceInput, STILL_FORMATS, type Located } from '../input.js';
 import { plain, ProgramFailed, type Workspace } from '../run.js';
 import { frameRateOf } from './frame-rate.js';
+import { codedOf } from './gops.js';
 import { pictureStream, readHeader, soundStreams, type Header, type Stream } from './header.js';
 import { scanPackets, type Scan } from './packets.js';
 import { probePicture } from './picture.js';
@@ -134,14 +135,15 @@ async function describe(
   const since = (time: number) => roundTo(time - origin, 6);
   const duration = since(packets.end > packets.last ? packets.end : packets.last + toSeconds(1, rate));
   // An animation's frames build on one another, whatever their flags say.
-  const keyframes = ANIMATED_FORMATS.includes(header.container) ? [] : packets.keyframes.map(since);
+  const keyframes = ANIMATED_FORMATS.includes(header.container) ? [] : packets.gops.map(({ time }) => since(time));
+  const coded = codedOf(stream, picture, packets, origin, rate);
   const sound = soundOf(audio, scan, origin);
   return {
     kind: 'video',
     origin,
     duration: Math.max(duration, sound?.duration ?? 0),
     claimedDuration,
-    picture: { ...picture, rate, duration, lastFrameAt: since(packets.last), keyframes },
+    picture: { ...picture, rate, duration, lastFrameAt: since(packets.last), keyframes, coded },
     sound,
   };
 }

@@ -20,7 +20,7 @@ export function soundArguments(soundtrack: Soundtrack): string[] {
   const isDeep = quality === 'high' || quality === 'master';
   return {
     // Noise substitution and temporal shaping overshoot, by enough to break a true peak limit.
-    aac: ['-c:a', 'aac', ...rate, '-aac_pns', '0', '-aac_tns', '0', '-f', 'mp4'],
+    aac: ['-c:a', 'aac', ...rate, '-aac_coder', 'fast', '-aac_pns', '0', '-aac_tns', '0', '-f', 'mp4'],
     mp3: ['-c:a', 'libmp3lame', ...rate, '-f', 'mp3'],
     opus: ['-c:a', 'libopus', ...rate, '-ar', '48000', '-f', 'ogg'],
     flac: ['-c:a', 'flac', '-sample_fmt', isDeep ? 's32' : 's16', '-f', 'flac'],

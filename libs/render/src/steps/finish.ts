@@ -1,4 +1,5 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
+import { AppError } from '@renderhall/errors';
 import { assemble, checkOutput, packLadder, subfolder } from '@renderhall/ffmpeg';
 import {
   FORMATS,
@@ -10,12 +11,15 @@ import {
   type PlannedOutput,
   type Warning,
 } from '@renderhall/timeline';
+import { z } from 'zod';
 import { Scratch } from '../files/scratch.js';
 import { Gatherer, type Gathered } from '../gatherer.js';
 import { Planner } from '../planner.js';
 import { Publisher, type FinishedFile } from '../publisher.js';
+import { finishCost, Scheduler } from '../scheduler.js';
 import type { StepContext } from '../step-context.js';
-import { finishCost } from './plan.js';
+
+const Spec = z.object({ copying: z.boolean() });
 
 type PieceOf = Gathered['pieceOf'];
 
@@ -27,7 +31,10 @@ const worksOf = ({ tracks, soundtrack, cover }: PlannedOutput) => [
 /** Joins the pieces, checks each output against the plan, and publishes them together. */
 @Injectable()
 export class FinishStep {
+  private readonly log = new Logger(FinishStep.name);
+
   constructor(
+    private readonly scheduler: Scheduler,
     private readonly planner: Planner,
     private readonly gatherer: Gatherer,
     private readonly scratch: Scratch,
@@ -38,13 +45,27 @@ export class FinishStep {
     const { claim } = context;
     const job = await this.planner.requestOf(context);
     if (job.tool !== 'render' && job.tool !== 'transcode') throw new Error(`A ${job.tool} job has nothing to finish.`);
-    const plan = await this.planner.plan(job, context);
+    const plan = await this.planner.plan(job, Spec.parse(claim.step.spec), context);
+    try {
+      await this.finish(plan, context);
+    } catch (err) {
+      const hasCopies = plan.outputs.flatMap(worksOf).some((work) => work.kind === 'copy');
+      const isDoubt =
+        err instanceof AppError && ['CHECK_FAILED', 'RENDER_FAILED', 'MEDIA_UNREADABLE'].includes(err.code);
+      if (!hasCopies || !isDoubt) throw err;
+      this.log.warn({ err, jobId: claim.job.id }, 'copying is in doubt, so every frame will be encoded');
+      await this.scheduler.schedule(job, { copying: false }, context);
+    }
+  }
+
+  private async finish(plan: Plan, context: StepContext): Promise<void> {
+    const { claim } = context;
     // The share of this step that is work left for it to do, which is none unless the job is small.
     const making = Math.max(0, 1 - finishCost(plan) / claim.step.work);
     const report = (share: number, stage: string) => claim.report(making + (1 - making) * share, stage);
 
     if (making === 0) report(0, 'joining');
-    const { pieceOf, saved } = await this.gatherer.gather(plan.batches, context, (seconds) => {
+    const { pieceOf, saved } = await this.gatherer.gather(plan, context, (seconds) => {
       claim.report(Math.min(making, seconds / claim.step.work));
     });
     const files = [];
@@ -107,7 +128,8 @@ function statsOf({ outputs }: Plan, pieceOf: PieceOf, jobId: string) {
   const counted = new Set<unknown>();
   for (const segment of outputs.flatMap(({ tracks }) => tracks.flatMap((track) => track.segments))) {
     const piece = pieceOf(segment);
-    stats[piece.madeBy === jobId && !counted.has(piece) ? 'framesEncoded' : 'framesCached'] += segment.frames;
+    const isNew = piece.madeBy === jobId && !counted.has(piece);
+    stats[segment.kind === 'copy' ? 'framesCopied' : isNew ? 'framesEncoded' : 'framesCached'] += segment.frames;
     counted.add(piece);
   }
   return stats;

@@ -1,6 +1,6 @@
 import type { Size } from '../media.js';
 import type { Quality } from '../schema/output.js';
-import type { PictureEncoding, Work } from '../work.js';
+import type { Fitted, Overlay, PictureEncoding, Segment, Work } from '../work.js';
 
 // Rough CPU seconds on a server core. They size segments and weigh progress; time left follows the measured pace.
 
@@ -20,6 +20,16 @@ export function costOf(work: Work): number {
     const { length, sampleRate, clips } = work.mix;
     return PROCESS_SECONDS + clips.length * 0.02 + length / sampleRate / (work.loudness === undefined ? 60 : 30);
   }
-  const moves = work.transition ?? work.shot.picture?.camera ?? work.shot.picture?.reads[0];
-  return PROCESS_SECONDS + work.frames * frameCost(work, work.encoding) * (moves ? 1 : 0.4);
+  return PROCESS_SECONDS + work.frames * frameCost(work, work.encoding) * (isMotionless(work) ? 0.3 : 1);
+}
+
+/** Whether every frame of a segment is the same. */
+export function isMotionless({ shot, transition, overlays, frames }: Segment): boolean {
+  const isHeld = (picture?: Fitted) => !picture?.camera && !picture?.reads.length;
+  const stays = ({ content, fadeIn, fadeOut, ...span }: Overlay) =>
+    span.frames === frames &&
+    !fadeIn &&
+    !fadeOut &&
+    (content.type === 'text' || (content.type === 'picture' && isHeld(content.picture)));
+  return !transition && isHeld(shot.picture) && [...shot.overlays, ...overlays].every(stays);
 }

@@ -139,6 +139,37 @@ it('reads a frame for each that it shows, and plays the sound of that very frame
   );
 });
 
+it('copies only whole GOPs, and only where encoding would show the same frames untouched', async () => {
+  // What each output frame is: a number for a source frame with nothing done to it.
+  const framesOf = (segments) =>
+    segments.flatMap(({ kind, first, frames, shot, overlays, transition }) =>
+      Array.from({ length: frames }, (_, n) => {
+        if (kind === 'copy') return first + n;
+        const { reads: [read] = [], redact, camera, crop } = shot.picture ?? {};
+        const isCovered = [...overlays, ...shot.overlays].some(
+          (each) => n >= each.start && n < each.start + each.frames,
+        );
+        const isPlain =
+          read?.speed === 1 && !transition && !isCovered && !camera && redact.length === 0 && crop.width === 1920;
+        return isPlain ? read.first + n : 'changed';
+      }),
+    );
+  let copied = 0;
+  await fc.assert(
+    fc.property(timeline, (request) => {
+      const from = (source) =>
+        planOf(mapSources({ ...request, fps: 30 }, (name) => name.replace('long.mp4', source))).outputs[0].tracks[0]
+          .segments;
+      const copies = from('camera.mp4').filter(({ kind }) => kind === 'copy');
+      copied += copies.length;
+      expect(copies.every(({ first, frames }) => first % 47 === 0 && frames % 47 === 0)).toBe(true);
+      expect(framesOf(from('camera.mp4')).join()).toBe(framesOf(from('long.mp4')).join());
+    }),
+    { ...SEEDED, numRuns: 150 },
+  );
+  expect(copied).toBeGreaterThan(50);
+});
+
 it('keeps every overlay inside its segment, and every picture on even pixels', async () => {
   await fc.assert(
     fc.property(

@@ -3,7 +3,8 @@ import { perSecond, toFrames, toSeconds } from '../rate.js';
 import { FORMATS, type Format, type Metadata, type Quality } from '../schema/output.js';
 import type { EditRequest } from '../schema/requests.js';
 import type { Scene } from '../schema/timeline.js';
-import type { PictureEncoding, Segment, SilenceSearch, Soundtrack } from '../work.js';
+import type { Copy, PictureEncoding, Segment, SilenceSearch, Soundtrack } from '../work.js';
+import { copiesOf } from './copies.js';
 import { frameCost } from './cost.js';
 import { briefOf, editOf, type Edit } from './edit.js';
 import { shrunk } from './geometry.js';
@@ -13,7 +14,7 @@ import { field, refuse, refuseOverLimit, seconds } from './refuse.js';
 import { endOf } from './schedule.js';
 import { segmentOf } from './segments.js';
 import type { Sources } from './sources.js';
-import { stretchesOf, type Stretch } from './stretches.js';
+import { stretchesOf } from './stretches.js';
 import { layoutWarnings, sourceWarnings, summarize } from './warnings.js';
 
 /** CPU seconds that a segment aims to stay under: short enough to share out, long enough to compress well. */
@@ -26,7 +27,7 @@ const COVER_PIXELS = 1400;
 const HAS_COVER: Format[] = ['mp4', 'mp3', 'm4a', 'm4b', 'opus', 'flac'];
 const HAS_TAGS: Format[] = [...HAS_COVER, 'webm', 'mov', 'wav'];
 
-export type Track = Size & { segments: Segment[] };
+export type Track = Size & { segments: (Segment | Copy)[] };
 export type Chapter = { start: number; end: number; title: string };
 
 export type PlannedOutput = {
@@ -55,6 +56,8 @@ export type Plan = {
   warnings: Warning[];
 };
 
+export type PlanOptions = { copying: boolean };
+
 /** What must be searched for pauses before `plan` can settle the timing. */
 export function silenceSearches(request: EditRequest, sources: Sources, limits: Limits): SilenceSearch[] {
   const { timeline, pathOf, withPicture } = briefOf(request, sources, limits);
@@ -67,13 +70,18 @@ export function silenceSearches(request: EditRequest, sources: Sources, limits: 
 }
 
 /** Turns a request into the work that makes its outputs. The same request and sources always give the same plan. */
-export function plan(request: EditRequest, sources: Sources, limits: Limits): Plan {
+export function plan(
+  request: EditRequest,
+  sources: Sources,
+  limits: Limits,
+  { copying }: PlanOptions = { copying: true },
+): Plan {
   const brief = briefOf(request, sources, limits);
   const edit = editOf(brief, sources, limits);
   const { rate, frames, canvas } = edit;
   const duration = toSeconds(frames, rate);
   const targets = resolveOutputs(brief.outputs, canvas, brief.stem, limits);
-  const stretches = brief.withPicture ? stretchesOf(edit, gridFrames(targets, rate)) : [];
+  const grid = gridFrames(targets, rate);
   const { loudness, captions } = brief.timeline;
 
   const outputs = targets.map((target): PlannedOutput => {
@@ -91,7 +99,7 @@ export function plan(request: EditRequest, sources: Sources, limits: Limits): Pl
       format,
       quality,
       download,
-      tracks: target.sizes.map((size) => trackOf(target, size, stretches, edit)),
+      tracks: target.sizes.map((size) => trackOf(target, size, grid, edit, copying)),
       soundtrack: isHeard ? { kind: 'soundtrack', mix: edit.mix, loudness, encoding: { codec, quality } } : undefined,
       cues: isText || (picture && codec && captions?.burn === false) ? edit.cues : [],
       ...metadataOf(target, edit, limits),
@@ -127,11 +135,16 @@ function gridFrames(targets: Target[], rate: Rate): number {
   return length * Math.max(1, Math.round(perSecond(rate)));
 }
 
-function trackOf(target: Target, size: Size, stretches: Stretch[], edit: Edit): Track {
+function trackOf(target: Target, size: Size, grid: number, edit: Edit, copying: boolean): Track {
   const frame = { ...size, canvas: edit.canvas };
-  const encoding = encodingOf(target, edit.rate);
-  if (target.format !== 'jpg')
-    return { ...size, segments: stretches.map((each) => segmentOf(each, edit, frame, encoding)) };
+  const copies = copying && target.format === 'mp4' ? copiesOf(edit, size, target.quality) : undefined;
+  const encoding = { ...encodingOf(target, edit.rate), ...(copies && { besideCopies: true }) };
+  const stretches = stretchesOf(edit, grid, copies ?? []);
+  if (target.format !== 'jpg') {
+    const encoded = stretches.map((each) => ({ ...segmentOf(each, edit, frame, encoding), start: each.start }));
+    const pieces = [...encoded, ...(copies ?? [])].sort((a, b) => a.start - b.start);
+    return { ...size, segments: pieces.map(({ start: _, ...piece }) => piece) };
+  }
   const { at = 0, path } = target;
   const duration = toSeconds(edit.frames, edit.rate);
   const wanted = Math.min(edit.frames - 1, toFrames(at, edit.rate));
@@ -148,7 +161,7 @@ export function posterOf(scene: Scene, size: Size, sources: Sources, limits: Lim
     timeline: { ...size, scenes: [{ ...scene, fit: 'cover' as const }] },
     outputs: [{ format: 'jpg' as const }],
   };
-  return plan({ tool: 'render', request }, sources, limits).outputs[0]!.tracks[0]!.segments[0]!;
+  return plan({ tool: 'render', request }, sources, limits).outputs[0]!.tracks[0]!.segments[0] as Segment;
 }
 
 function metadataOf(
@@ -183,9 +196,13 @@ function chaptersOf({ scenes, frames, rate }: Edit): Chapter[] {
 function batchesOf(outputs: PlannedOutput[]): Plan['batches'] {
   const soundtracks = outputs.flatMap((output) => output.soundtrack ?? []);
   const segments = outputs.flatMap(({ format, tracks }) =>
-    tracks.flatMap((track) =>
-      track.segments.map((segment, index) => ({ segment, batch: format === 'jpg' ? segment : index })),
-    ),
+    tracks.flatMap((track) => {
+      let end = 0;
+      return track.segments.flatMap((segment) => {
+        const batch = `${end} to ${(end += segment.frames)}`;
+        return segment.kind === 'copy' ? [] : [{ segment, batch: format === 'jpg' ? segment : batch }];
+      });
+    }),
   );
   const pictures = [...Map.groupBy(segments, ({ batch }) => batch).values()].map((all) =>
     all.map(({ segment }) => segment),

@@ -1,4 +1,5 @@
-import { toFrames } from '../rate.js';
+import { keyframeBefore } from '../media.js';
+import { perSecond } from '../rate.js';
 import type { Span } from '../work.js';
 import { zoomFrames } from './camera.js';
 import type { Edit, StagedScene } from './edit.js';
@@ -21,8 +22,9 @@ export type Stretch = Span & {
   showings: Showing[];
 };
 
-/** Cuts the edit into stretches of about `gridFrames` that cover every frame once. */
-export function stretchesOf(edit: Edit, gridFrames: number): Stretch[] {
+/** Cuts the edit into stretches of about `gridFrames` that cover, once, every frame that is not `copied`. */
+export function stretchesOf(edit: Edit, gridFrames: number, copied: Span[]): Stretch[] {
+  const copiedDuring = sweep(copied);
   const showingDuring = sweep(edit.showings);
   return edit.scenes.flatMap((scene, index) => {
     const stretches: Stretch[] = [];
@@ -37,7 +39,12 @@ export function stretchesOf(edit: Edit, gridFrames: number): Stretch[] {
       frames: scene.frames - scene.overlap - (edit.scenes[index + 1]?.overlap ?? 0),
     };
     const ownDuring = sweep(scene.showings);
-    for (const local of between(body, cutsOf(scene, body, gridFrames, edit))) {
+    const copies = copiedDuring(scene).map((each) => ({ ...each, start: each.start - scene.start }));
+    const copyStarts = new Set(copies.map((each) => each.start));
+    const runs = between(body, [...edgesOf(scene, edit), ...copyStarts, ...copies.map(endOf)]).filter(
+      (run) => !copyStarts.has(run.start),
+    );
+    for (const local of runs.flatMap((run) => between(run, gridCuts(scene, run, gridFrames, edit)))) {
       const span = { ...local, start: scene.start + local.start };
       const showings = showingDuring(span);
       const own = ownDuring(local).map((each) => ({ ...each, start: scene.start + each.start }));
@@ -65,26 +72,35 @@ function between(span: Span, cuts: number[]): Span[] {
     .map((start, index) => ({ start, frames: (starts[index + 1] ?? endOf(span)) - start }));
 }
 
-/**
- * Cuts wherever the source jumps or its treatment changes, and on a grid between. The grid is anchored to the
- * source, so moving a trim leaves the stretches in the middle as they were.
- */
-function cutsOf(scene: StagedScene, body: Span, gridFrames: number, { rate }: Edit): number[] {
-  const takes = scene.file?.media.kind === 'video' ? scene.takes : [];
-  const edges = [
-    ...takes.map((take) => take.start),
+/** Where the source jumps or its treatment changes. */
+function edgesOf(scene: StagedScene, { rate }: Edit): number[] {
+  return [
+    ...(scene.file?.media.kind === 'video' ? scene.takes.map((take) => take.start) : []),
     ...scene.redactions.flatMap((redaction) => [redaction.start, endOf(redaction)]),
     ...scene.zooms.flatMap((zoom) => zoomFrames(zoom, scene.frames, rate)),
   ];
+}
+
+/**
+ * The grid is anchored to the source, so moving a trim leaves the stretches in the middle as they were. A cut moves
+ * back to a keyframe that is near, since whatever lies between the two would be decoded twice.
+ */
+function gridCuts({ file, takes, scene }: StagedScene, run: Span, gridFrames: number, { rate }: Edit): number[] {
+  const footage = file?.media.kind === 'video' ? file.media.picture : undefined;
+  const take = footage && takes.findLast(({ start }) => start <= run.start);
+  const perSourceSecond = perSecond(rate) / (scene.speed ?? 1);
+  const anchor = take ? take.start - Math.round(take.from * perSourceSecond) : 0;
+  const cuts = [];
+  for (
+    let line = Math.ceil((run.start - anchor) / gridFrames) * gridFrames;
+    anchor + line < endOf(run) + gridFrames;
+    line += gridFrames
+  ) {
+    const keyframe = footage && Math.ceil(keyframeBefore(footage, line / perSourceSecond) * perSourceSecond - 0.02);
+    cuts.push(anchor + (keyframe !== undefined && line - keyframe < gridFrames * 0.75 ? keyframe : line));
+  }
   const sliver = Math.ceil(gridFrames / 8);
-  return between(body, edges).flatMap((run) => {
-    const take = takes.findLast(({ start }) => start <= run.start);
-    const anchor = take ? take.start - toFrames(take.from / (scene.scene.speed ?? 1), rate) : 0;
-    const cuts = [run.start];
-    const first = anchor + Math.ceil((run.start + sliver - anchor) / gridFrames) * gridFrames;
-    for (let cut = first; cut <= endOf(run) - sliver; cut += gridFrames) cuts.push(cut);
-    return cuts;
-  });
+  return cuts.filter((cut) => cut >= run.start + sliver && cut <= endOf(run) - sliver);
 }
 
 function layerCuts(span: Span, showings: Showing[]): number[] {

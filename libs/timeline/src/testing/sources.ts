@@ -25,8 +25,16 @@ function video(duration, width, height, fps, withSound = true) {
   return { kind: 'video', origin: 0, duration, picture: footage, sound: withSound ? sound(duration) : undefined };
 }
 
+/** With a keyframe every 47 frames. */
+function copyable({ picture: footage, ...rest }) {
+  const gops = Array.from({ length: 382 }, (_, n) => [n * 47, 47]);
+  const coded = { family: 'camera', bitsPerSecond: 12e6, gops };
+  return { ...rest, picture: { ...footage, coded, keyframes: gops.map(([start]) => start / 30) } };
+}
+
 const media = {
   'long.mp4': video(600, 1920, 1080, 30),
+  'camera.mp4': copyable(video(600, 1920, 1080, 30)),
   'take2.mov': video(9.6, 1920, 1080, 30),
   'upright.mp4': video(20, 1080, 1920, 29.97),
   'mute.mp4': video(2, 640, 360, 25, false),

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import type { NewStep } from '@renderhall/jobs';
+import { costOf, type EditRequest, type Plan, type PlanOptions, type Work } from '@renderhall/timeline';
+import { Maker } from './maker.js';
+import { Planner } from './planner.js';
+import type { StepContext } from './step-context.js';
+import { RENDERER_VERSION } from './work-cache.js';
+
+/** Less work than this, in CPU seconds, is quicker done in one step than shared out. */
+const SMALL_JOB_COST = 3;
+
+export const batchCost = (batch: Work[]): number => batch.reduce((sum, work) => sum + costOf(work), 0);
+
+/** Copying, joining, checking and uploading, which follow the length far more than the content. */
+export const finishCost = ({ duration, outputs }: Plan): number =>
+  outputs.reduce((sum, { tracks }) => sum + 0.3 + duration * (0.002 + tracks.length * 0.02), 0);
+
+/** Turns a job's request into the steps that are still needed. */
+@Injectable()
+export class Scheduler {
+  constructor(
+    private readonly planner: Planner,
+    private readonly maker: Maker,
+  ) {}
+
+  async schedule(job: EditRequest, options: PlanOptions, context: StepContext): Promise<void> {
+    context.claim.report(0, 'planning');
+    const plan = await this.planner.plan(job, options, context);
+    const { missing } = await this.maker.sift<Work>(plan.batches, context);
+    const cost = batchCost(missing.flat());
+    const isSmall = missing.length < 2 || cost < SMALL_JOB_COST;
+    const children = missing.map((batch): NewStep => {
+      return { kind: 'encode', queue: 'encode', spec: { version: RENDERER_VERSION, batch }, work: batchCost(batch) };
+    });
+    const root: NewStep = {
+      kind: 'finish',
+      queue: 'encode',
+      spec: options,
+      work: finishCost(plan) + (isSmall ? cost : 0),
+    };
+    // Longest first, so that no core is left waiting on a long step at the end.
+    await context.claim.advance(
+      { root, children: isSmall ? [] : children.sort((a, b) => b.work - a.work) },
+      plan.warnings,
+    );
+  }
+}

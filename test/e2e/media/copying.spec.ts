@@ -1,0 +1,154 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, it } from '@jest/globals';
+import { chromium } from 'playwright-core';
+import { BT709, counter, from, H264, lavfi, make, photo, write } from './support/make.js';
+import { count, numbersOf, probe } from './support/measure.js';
+import { render, run, transcode } from './support/studio.js';
+
+/** One-second GOPs. */
+const source = (name, parameters = '', ...args) =>
+  make(name, lavfi(counter(8), BT709), H264, `-x264-params keyint=25:scenecut=0${parameters}`, ...args);
+/** Main profile with CAVLC, so that nothing decodes with the other's parameter sets. */
+const camera = () => source('camera.mp4', ':cabac=0', '-profile:v main');
+
+const digestsOf = (path) =>
+  String(execFileSync('ffmpeg', ['-v', 'error', '-i', path, '-f', 'framemd5', '-'])).match(/\w{32}$/gm);
+const CUTS = () => ({
+  scenes: [
+    { source: camera(), from: 0.6, to: 3.2 },
+    { source: camera(), from: 5, to: 7.6 },
+  ],
+});
+const CUT_FRAMES = [...count(15, 65), ...count(125, 65)];
+
+it('copies whole GOPs bit for bit, and encodes only the edges', async () => {
+  const { path, job } = await render(CUTS());
+  expect([job.stats, numbersOf(path)]).toEqual([{ framesCopied: 100, framesEncoded: 30, framesCached: 0 }, CUT_FRAMES]);
+  expect(digestsOf(path).slice(10, 60)).toEqual(digestsOf(camera()).slice(25, 75));
+});
+
+it('gives a conformant avc1 track, with every parameter set in its header and none needed in band', async () => {
+  for (const scenes of [CUTS().scenes, CUTS().scenes.toReversed()]) {
+    const { path } = await render({ scenes });
+    const bytes = readFileSync(path);
+    const record = bytes.subarray(bytes.indexOf('avcC') + 4);
+    expect([probe(path).video.codec_tag_string, record[1], record[5] & 31]).toEqual(['avc1', 100, 2]);
+    const inBand = execFileSync('ffmpeg', [
+      '-v',
+      'fatal',
+      '-i',
+      path,
+      '-map',
+      '0:v',
+      '-c',
+      'copy',
+      '-bsf:v',
+      'filter_units=pass_types=7|8',
+      '-f',
+      'data',
+      '-',
+    ]);
+    expect([inBand.length, numbersOf(path).length]).toEqual([0, 130]);
+  }
+});
+
+it('plays and seeks across its seams in Chromium', async () => {
+  const { job } = await render(CUTS());
+  const { job: asset } = await run('get_media', { assetId: job.outputs[0].assetId });
+  await using browser = await chromium.launch({ executablePath: String(execFileSync('which', ['chromium'])).trim() });
+  const page = await browser.newPage();
+  const bytes = [...new Uint8Array(await (await fetch(asset.url)).arrayBuffer())];
+  const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];
+  const seen = await page.evaluate(
+    async ([data, wanted]) => {
+      const video = Object.assign(document.createElement('video'), {
+        muted: true,
+        src: URL.createObjectURL(new Blob([new Uint8Array(data)])),
+      });
+      const until = (event) =>
+        new Promise((resolve, reject) => Object.assign(video, { [`on${event}`]: resolve, onerror: reject }));
+      video.playbackRate = 4;
+      await Promise.all([video.play(), until('ended')]);
+      const numbers = [];
+      for (const frame of wanted) {
+        video.currentTime = (frame + 0.5) / 25;
+        await until('seeked');
+        const canvas = new OffscreenCanvas(12, 1).getContext('2d');
+        canvas.drawImage(video, 0, 0, 12, 1);
+        numbers.push(
+          canvas
+            .getImageData(0, 0, 12, 1)
+            .data.reduce((sum, level, at) => sum + (at % 4 === 0 && level > 128 ? 2 ** (at / 4) : 0), 0),
+        );
+      }
+      return numbers;
+    },
+    [bytes, frames],
+  );
+  expect(seen).toEqual(frames.map((frame) => CUT_FRAMES[frame]));
+});
+
+it('copies no GOP that a layer, a redaction or a transition touches', async () => {
+  const layers = [{ source: photo(), width: 2, start: 1.96, duration: 0.04 }];
+  const redact = [{ x: 0, y: 0, width: 2, height: 2, start: 3.5, duration: 0.1 }];
+  const { job } = await render({
+    scenes: [
+      { source: camera(), redact },
+      { duration: 1, transition: { duration: 0.04 } },
+    ],
+    layers,
+  });
+  expect(job.stats.framesCopied).toBe(5 * 25);
+});
+
+it('copies from the more used of two encoders', async () => {
+  const { path, job } = await render({
+    scenes: [
+      { source: camera(), to: 2 },
+      { source: source('other.mp4'), to: 3 },
+    ],
+  });
+  expect([job.stats.framesCopied, numbersOf(path)]).toEqual([75, [...count(0, 50), ...count(0, 75)]]);
+});
+
+it.each([
+  ['open GOPs', () => source('open.mp4', ':open-gop=1:b-adapt=0')],
+  ['keyframes that are not IDRs', () => source('refresh.mp4', ':intra-refresh=1:bframes=0')],
+  ['the id that encoded segments use', () => source('clash.mp4', ':sps-id=7:cabac=0')],
+  [
+    'a rotation',
+    () =>
+      make('turned.mp4', '-display_rotation:v 180', from(source('upside-down.mp4', '', '-vf hflip,vflip')), '-c copy'),
+  ],
+  ['too high a bit rate', () => source('heavy.mp4', ':nal-hrd=cbr:bitrate=400:vbv-maxrate=400:vbv-bufsize=400')],
+  [
+    'parameter sets that change',
+    () => {
+      const parts = [
+        ['', 0, 4],
+        [':cabac=0', 4, 8],
+      ].map(([parameters, start, end]) =>
+        readFileSync(source(`part-${start}.ts`, parameters, `-bf 0 -vf trim=${start}:${end} -fps_mode passthrough`)),
+      );
+      return write('changing.ts', Buffer.concat(parts));
+    },
+  ],
+])('encodes a source with %s', async (_, file) => {
+  const { path, job } = await transcode(file(), { from: 2.6, to: 7.2 });
+  expect([job.stats.framesCopied, numbersOf(path)]).toEqual([0, count(65, 115)]);
+});
+
+it('carries over none of the messages that cameras put beside their frames', async () => {
+  const tagged = make(
+    'tagged.mp4',
+    from(camera()),
+    '-c copy -bsf:v h264_metadata=sei_user_data=086f3693-b7b3-4f2c-9653-21492feee5b8+GPS-48.85',
+  );
+  const { path, job } = await transcode(tagged);
+  expect([job.stats.framesCopied, ...[tagged, path].map((each) => readFileSync(each).includes('GPS-48.85'))]).toEqual([
+    200,
+    true,
+    false,
+  ]);
+});
