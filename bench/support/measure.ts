@@ -40,3 +40,8 @@ export function watchChildren(pid: number) {
   }, 50);
   return watch;
 }
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+}
