@@ -12,6 +12,7 @@ export type { FilesExtensionOptions, Received, ReceivedFile } from './server/fil
 export type { UploadStore } from './server/upload-store.js';
 
 export { isPrivateLiteral, lookupPublic } from './client/addresses.js';
+export { findFiles } from './client/attach-files.js';
 export { connect, type ConnectOptions } from './client/connect.js';
 export { listedDownloads, type SavedFile, type SaveOptions } from './client/download.js';
 export { FileCallError, TransferError } from './client/errors.js';
@@ -22,3 +23,5 @@ export { LocalFile, type LocalFileOptions } from './client/local-file.js';
 export { openHandles, resultForModel, toolForModel } from './client/model-view.js';
 export type { TargetPolicy } from './client/resolve-target.js';
 export { safeName } from './client/safe-name.js';
+
+export { createRelay, type RelayOptions } from './relay/relay.js';

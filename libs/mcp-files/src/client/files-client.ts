@@ -4,6 +4,7 @@ import type {
   ClientExtension,
   ClientExtensionContext,
   FetchLike,
+  Progress,
 } from '@modelcontextprotocol/client';
 import { TasksClientExtension, type Task } from '@modelcontextprotocol/client/ext/tasks';
 import { z } from 'zod';
@@ -24,7 +25,12 @@ export type FilesClientOptions = TargetPolicy & {
   /** What to declare. Default: both directions. */
   declare?: { upload?: Record<string, never>; download?: Record<string, never> };
 };
-export type CallOptions = TransferOptions & FollowOptions & { timeoutMs?: number };
+export type CallOptions = TransferOptions &
+  FollowOptions & {
+    timeoutMs?: number;
+    /** Sees the progress notifications of a tool that answers without a task. */
+    onNote?: (note: Progress) => void;
+  };
 
 const Answer = z.looseObject({ resultType: z.string().optional() });
 
@@ -63,6 +69,7 @@ export class FilesClient implements ClientExtension {
       this.client.request({ method: 'tools/call', params }, Answer, {
         signal: options.signal,
         timeout: options.timeoutMs,
+        onprogress: options.onNote,
       });
 
     const attached = await this.attach(name, args, options.signal).catch(fail('not-run'));

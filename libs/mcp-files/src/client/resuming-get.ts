@@ -53,5 +53,6 @@ export async function resumingGet(from: Destination, options: TransferOptions) {
     }
   }
 
-  return { encoding: String(first.headers['content-encoding'] ?? 'identity').toLowerCase(), bytes: bytes() };
+  const encoding = String(first.headers['content-encoding'] ?? 'identity').toLowerCase();
+  return { encoding, etag: typeof etag === 'string' ? etag : undefined, bytes: bytes() };
 }

@@ -19,11 +19,15 @@ function clip(text: string, maxBytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxBytes)).read);
 }
 
+export function numbered(name: string, number: number): string {
+  const { name: stem, ext } = parse(name);
+  return number === 1 ? name : `${stem}-${number}${ext}`;
+}
+
 /** Creates the first free one of `clip.mp4`, `clip-2.mp4`…, so that a rename onto it can replace nobody's file. */
 export async function claimName(folder: string, name: string): Promise<string> {
-  const { name: stem, ext } = parse(name);
   for (let number = 1; ; number++) {
-    const path = join(folder, number === 1 ? name : `${stem}-${number}${ext}`);
+    const path = join(folder, numbered(name, number));
     try {
       await writeFile(path, '', { flag: 'wx' });
       return path;
