@@ -1,4 +1,7 @@
 import { Command, CommanderError } from 'commander';
+import { down } from './commands/down.js';
+import { addGateway } from './commands/gateway.js';
+import { addMcp } from './commands/mcp.js';
 import { addRender } from './commands/render.js';
 import { CliError, EXIT } from './exit.js';
 import { version } from './package-folder.js';
@@ -9,12 +12,15 @@ const program = new Command('renderhall')
   .exitOverride();
 
 addRender(program);
+addMcp(program);
+addGateway(program);
 
 // These load Nest and Prisma, which the other commands should not wait for.
 program
   .command('up')
   .description('run Postgres, Valkey, S3, the API and workers on this machine')
   .action(async () => (await import('./commands/up.js')).up());
+program.command('down').description('stop the local stack').action(down);
 program
   .command('migrate')
   .description('bring the database at DATABASE_URL up to date')

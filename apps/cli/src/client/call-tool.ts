@@ -5,6 +5,7 @@ import { CliError, stopSignal } from '../exit.js';
 import { connectToServer } from './connection.js';
 import type { Destination } from './destination.js';
 import { Progress } from './progress.js';
+import { statusListeners } from './status.js';
 
 export type CallSettings = {
   json?: boolean;
@@ -41,7 +42,7 @@ async function exchange(tool: string, args: Record<string, unknown>, saveTo?: De
   const client = await connectToServer();
   const signal = stopSignal();
   using progress = new Progress();
-  const options = { signal, onProgress: progress.onProgress, onTask: progress.onTask };
+  const options = { signal, ...statusListeners((status) => progress.show(status)) };
   try {
     saveTo?.prepare();
     const result: CallToolResult = await client.callTool(tool, args, options);

@@ -1,17 +1,15 @@
 import { FORMATS, Output } from '@renderhall/timeline';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { extname, parse } from 'node:path';
 import { CliError } from '../exit.js';
+import { wholeNumber } from './numbers.js';
 
 export type OutputFlags = Pick<Output, 'format' | 'width' | 'height' | 'quality'> & {
   output?: string;
   force?: boolean;
 };
 
-function pixels(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number of pixels.');
-  return Number(text);
-}
+const pixels = wholeNumber('a whole number of pixels');
 
 /** The flags of every command that makes files. */
 export function addOutputFlags(command: Command): Command {

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { stopSignal } from '../exit.js';
+import { packageFolder } from '../package-folder.js';
 import { Home } from '../stack/home.js';
 import { startStack } from '../stack/local-stack.js';
 import { Supervisor } from '../stack/supervisor.js';
@@ -12,10 +14,7 @@ export async function up(): Promise<void> {
   const { publicUrl } = await startStack(supervisor, process.env);
 
   // The key is named rather than shown, since this output often ends up in a log.
-  const keyFile = home.path('secrets/api-key');
-  const [keyPlace, key] = process.env.RENDERHALL_API_KEY
-    ? ['RENDERHALL_API_KEY', '$RENDERHALL_API_KEY']
-    : [keyFile, `$(cat '${keyFile.replaceAll("'", `'\\''`)}')`];
+  const keyPlace = process.env.RENDERHALL_API_KEY ? 'RENDERHALL_API_KEY' : home.path('secrets/api-key');
   console.log(`
 Renderhall is ready. Ctrl-C stops it.
 
@@ -23,11 +22,19 @@ Renderhall is ready. Ctrl-C stops it.
   API key      in ${keyPlace}
   Logs         ${home.path('logs')}
 
-To add it to Claude Code:
+To add it to Claude Code, with your local files (other hosts: docs/hosts.md):
 
-  claude mcp add --transport http renderhall ${publicUrl}/mcp --header "Authorization: Bearer ${key}"
+  claude mcp add renderhall -- ${bridgeCommand(home)}
 `);
 
   await stopAsked;
   console.error('Stopping.');
+}
+
+/** A host starts it in another folder and with few of this shell's settings, so the line stands by itself. */
+function bridgeCommand(home: Home): string {
+  const settings = home.folder === new Home().folder ? [] : ['env', `RENDERHALL_HOME=${home.folder}`];
+  return [...settings, 'node', join(packageFolder, 'bin/renderhall.js'), 'mcp']
+    .map((word) => (/^[\w/.=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');
 }

@@ -29,15 +29,30 @@ export class Home {
 
   /** Claims the home until disposed of. The kernel holds the lock, so it ends with this process however that ends. */
   lock(): Disposable {
-    const lock = openSync(join(this.subfolder('run'), 'lock'), 'w');
-    if (spawnSync('flock', ['--nonblock', '3'], { stdio: ['ignore', 'ignore', 'inherit', lock] }).status !== 0) {
-      closeSync(lock);
+    const lock = this.tryLock();
+    if (!lock) {
       throw new CliError(
         'failed',
-        `Renderhall is already running in ${this.folder}. Stop it, or set another RENDERHALL_HOME and PORT.`,
+        `Renderhall is already running in ${this.folder}. Stop it with "renderhall down", or set another RENDERHALL_HOME and PORT.`,
       );
     }
-    return { [Symbol.dispose]: () => closeSync(lock) };
+    writeFileSync(this.path('run/lock'), `${process.pid}\n`);
+    return lock;
+  }
+
+  /** The pid of the process that has claimed the home, if one has. */
+  owner(): number | undefined {
+    using lock = this.tryLock();
+    return lock ? undefined : Number(readFileSync(this.path('run/lock'), 'utf8')) || undefined;
+  }
+
+  private tryLock(): Disposable | undefined {
+    const lock = openSync(join(this.subfolder('run'), 'lock'), 'a');
+    // The short wait lets a look by `owner` pass.
+    const { status } = spawnSync('flock', ['--wait', '0.1', '3'], { stdio: ['ignore', 'ignore', 'inherit', lock] });
+    if (status === 0) return { [Symbol.dispose]: () => closeSync(lock) };
+    closeSync(lock);
+    return undefined;
   }
 
   /** Those of the stack that ran here last, if any has. */

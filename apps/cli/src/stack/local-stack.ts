@@ -6,7 +6,7 @@ import { CliError } from '../exit.js';
 import { migrationsFolder } from '../package-folder.js';
 import { api, worker } from './apps.js';
 import { garage } from './garage.js';
-import { assertPortFree, LOOPBACK } from './ports.js';
+import { assertPortFree, hostFor } from './ports.js';
 import { postgres } from './postgres.js';
 import { Secrets } from './secrets.js';
 import type { Supervisor } from './supervisor.js';
@@ -67,9 +67,4 @@ export async function prepareServers(config: Config): Promise<void> {
       );
     })
     .finally(() => objects.onApplicationShutdown());
-}
-
-function hostFor(bind: string): string {
-  if (bind === '0.0.0.0' || bind === '::') return LOOPBACK;
-  return bind.includes(':') ? `[${bind}]` : bind;
 }

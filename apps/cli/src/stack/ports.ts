@@ -18,3 +18,9 @@ export async function assertPortFree(host: string, port: number): Promise<void> 
     throw new CliError('failed', `Port ${port} ${problem}. Set PORT to another.`);
   });
 }
+
+/** The host in a URL that reaches a server bound to this address. */
+export function hostFor(bind: string): string {
+  if (bind === '0.0.0.0' || bind === '::') return LOOPBACK;
+  return bind.includes(':') ? `[${bind}]` : bind;
+}

@@ -9,6 +9,8 @@ const generators = {
   'api-key': () => `rh_${hex(24)}`,
   'operator-key': () => `rho_${hex(24)}`,
   'signing-secret': hex,
+  'gateway-key': () => `rhg_${hex(24)}`,
+  'gateway-secret': hex,
   'postgres-password': hex,
   'valkey-password': hex,
   // Garage accepts key ids of this form only.
