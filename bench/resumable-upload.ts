@@ -37,9 +37,7 @@ try {
   await using second = await startReplica(stack.settings);
   const first = { origin: stack.origin, process: stack.process('api') };
 
-  const startedAt = Date.now();
-  const { asset, breaks, resentBytes } = await brokenUpload(file, stack.apiKey, [first, second]);
-  const seconds = (Date.now() - startedAt) / 1000;
+  const { asset, ...measured } = await brokenUpload(file, stack.apiKey, [first, second]);
   // The first replica took three of the five stretches, and was never killed.
   const apiPeakMb = peakMb(first.process.pid!);
 
@@ -47,7 +45,7 @@ try {
   const stored = createHash('sha256');
   await pipeline(await stack.objects.get(objectKey!), stored);
   const digests = { sent: file.sha256, reported: asset.sha256, stored: stored.digest('hex') };
-  console.log({ size: file.size, seconds, breaks, resentBytes, apiPeakMb, digests });
+  console.log({ size: file.size, ...measured, apiPeakMb, digests });
   assert.equal(new Set(Object.values(digests)).size, 1, 'The digests differ.');
 } finally {
   await stopShared();

@@ -9,6 +9,8 @@ import { connectTo } from '../support/index.js';
 export async function brokenUpload({ path, size }, apiKey, replicas) {
   const breaks = [];
   let [position, sentBytes] = [0, 0];
+  const startedAt = Date.now();
+  const seconds = () => (Date.now() - startedAt) / 1000;
 
   const balancer = createServer((client) => {
     const replica = replicas[breaks.length % 2];
@@ -26,7 +28,7 @@ export async function brokenUpload({ path, size }, apiKey, replicas) {
       sentBytes += chunk.length;
       if (breaks.length === 4 || position < (size * (breaks.length + 1)) / 5) return;
       isSending = false;
-      breaks.push({ fault: breaks.length < 3 ? 'cut' : 'killed', at: position });
+      breaks.push({ fault: breaks.length < 3 ? 'cut' : 'killed', at: position, seconds: seconds() });
       if (breaks.length < 4) cut();
       else replica.process.signal('SIGKILL');
     });
@@ -35,8 +37,9 @@ export async function brokenUpload({ path, size }, apiKey, replicas) {
 
   try {
     await using client = await connectTo({ url: `http://127.0.0.1:${balancer.address().port}/mcp`, apiKey });
-    const { job } = await client.run('add_media', { files: [path] });
-    return { asset: job.outputs[0], breaks, resentBytes: sentBytes - size };
+    let uploadSeconds;
+    const { job } = await client.run('add_media', { files: [path] }, { onTask: () => (uploadSeconds ??= seconds()) });
+    return { asset: job.outputs[0], breaks, resentBytes: sentBytes - size, uploadSeconds, jobSeconds: seconds() };
   } finally {
     balancer.close();
   }

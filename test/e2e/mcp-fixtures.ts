@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CLIENT_CAPABILITIES_META_KEY, MissingRequiredClientCapabilityError } from '@modelcontextprotocol/server';
 import { declaresTasksExtension, InMemoryTaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import { Database, newId } from '@renderhall/database';
 import { JobStore } from '@renderhall/jobs';
 import { z } from 'zod';
 import { ApiModule } from '../../apps/api/src/api.module.js';
+import { Shutdown } from '../../apps/api/src/http/shutdown.js';
 import { JobResults } from '../../apps/api/src/jobs/job-results.js';
 import { ServerFactory } from '../../apps/api/src/mcp/server-factory.js';
 import { JobTasks } from '../../apps/api/src/mcp/tasks.js';
@@ -49,14 +51,16 @@ const question = (field) => ({
 });
 
 /** The tools that the conformance suite calls. */
-function fixtures(db, jobs, tasks, results) {
+function fixtures(db, jobs, tasks, results, shutdown) {
   /** A real job row, which this process ends in place of a worker. */
   async function job({ accountId, ctx, signal }, seconds, outcome) {
     const jobId = newId('job');
     await db.job.create({
       data: { id: jobId, accountId, tool: 'fixture', request: {}, rootStepId: '', checkedAt: null },
     });
-    setTimeout(() => jobs.end({ id: jobId }, outcome).catch(() => {}), seconds * 1000).unref();
+    sleep(seconds * 1000, undefined, { signal: shutdown.signal })
+      .then(() => jobs.end({ id: jobId }, outcome))
+      .catch(() => {});
     if (declaresTasksExtension(ctx)) return tasks.extension.create(ctx, { context: { jobId } });
     return results.of(await jobs.wait(accountId, jobId, 50_000, signal), { targets: false });
   }
@@ -109,8 +113,11 @@ export const apiWithFixtures = {
     { provide: ServerFactory, useClass: FixtureServers },
     {
       provide: TOOLS,
-      inject: [Database, JobStore, JobTasks, JobResults, ...tools],
-      useFactory: (db, jobs, tasks, results, ...real) => [...real, ...fixtures(db, jobs, tasks, results)],
+      inject: [Database, JobStore, JobTasks, JobResults, Shutdown, ...tools],
+      useFactory: (db, jobs, tasks, results, shutdown, ...real) => [
+        ...real,
+        ...fixtures(db, jobs, tasks, results, shutdown),
+      ],
     },
   ],
 };

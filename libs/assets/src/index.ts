@@ -1,12 +1,12 @@
 export { Assets, isStored, noSuchAsset, type AssetRecord, type ListedAsset, type StoredAsset } from './assets.js';
 export { AssetsModule } from './assets.module.js';
 export { AwaitedAssets } from './awaited-assets.js';
-export { Imports, type Pending } from './imports.js';
 export { Links } from './links.js';
+export { Meter } from './meter.js';
 export { assetName, typeByName, UNNAMED } from './names.js';
 export { overtaken, ResumableUploads } from './resumable-uploads.js';
 export { isText, readTextPage } from './text.js';
 export { Tickets } from './tickets.js';
 export { UploadSweeper } from './upload-sweeper.js';
 export { Uploads, type StoredUpload } from './uploads.js';
-export { vetUrl } from './url-policy.js';
+export { privateAddress, vetUrl } from './url-policy.js';

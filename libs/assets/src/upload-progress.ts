@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Upload } from '@renderhall/database';
 import type { MultipartName } from '@renderhall/storage';
-import { createSHA256 } from 'hash-wasm';
+import { createSHA256, type IHasher } from 'hash-wasm';
 
 const SLICE_BYTES = 1e6;
 
@@ -19,21 +19,22 @@ export type Progress = {
 
 export const progressOf = (upload: Pick<Upload, 'progress'>) => upload.progress as Progress | null;
 
-/** Node's own hashes cannot be saved, and without that a finished upload would have to be read back. */
-async function hashFrom(state: string | undefined) {
-  const hash = await createSHA256();
-  return state ? hash.load(Buffer.from(state, 'base64')) : hash.init();
-}
+// Node's own hashes cannot be saved, and without that a finished upload would have to be read back.
+// All uploads share this one, so each use loads a state and saves it again with no wait between.
+const shared = createSHA256();
 
-export async function hashOn(state: string | undefined, bytes: Buffer): Promise<string> {
-  const hash = await hashFrom(state);
+const resume = (hash: IHasher, state?: string) => (state ? hash.load(Buffer.from(state, 'base64')) : hash.init());
+
+export async function hashOn(state: string | undefined, bytes: Buffer): Promise<string | undefined> {
+  const hash = await shared;
   for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-    hash.update(bytes.subarray(at, at + SLICE_BYTES));
+    const slice = bytes.subarray(at, at + SLICE_BYTES);
+    state = Buffer.from(resume(hash, state).update(slice).save()).toString('base64');
     await breathe();
   }
-  return Buffer.from(hash.save()).toString('base64');
+  return state;
 }
 
 export async function sha256Of({ hashState }: Progress): Promise<string> {
-  return (await hashFrom(hashState)).digest('hex');
+  return resume(await shared, hashState).digest('hex');
 }

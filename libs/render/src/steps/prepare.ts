@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Imports, isStored, type Pending } from '@renderhall/assets';
+import { isStored } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, Prisma } from '@renderhall/database';
 import { AppError, type Failure } from '@renderhall/errors';
@@ -9,6 +9,7 @@ import { ObjectStore } from '@renderhall/storage';
 import { perSecond, roundTo, type Facts, type Media } from '@renderhall/timeline';
 import { z } from 'zod';
 import { identify } from '../files/identify.js';
+import { Imports, type Pending } from '../imports/imports.js';
 import { JobSources } from '../job-sources.js';
 import type { StepContext } from '../step-context.js';
 

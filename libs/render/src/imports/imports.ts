@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import { Meter, type AssetRecord } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, Prisma } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
@@ -8,8 +9,6 @@ import { plainType, toDigest } from '@renderhall/mcp-files';
 import { ObjectStore } from '@renderhall/storage';
 import pRetry from 'p-retry';
 import type { Response } from 'undici';
-import type { AssetRecord } from './assets.js';
-import { Meter } from './meter.js';
 import { connectionFailed, FetchFailed, openUrl } from './open-url.js';
 
 /** An asset's `pending` column. */

@@ -1,7 +1,7 @@
+import { privateAddress, vetUrl } from '@renderhall/assets';
 import { AppError } from '@renderhall/errors';
 import { lookupPublic, TransferError } from '@renderhall/mcp-files';
 import { Agent, fetch, type Response } from 'undici';
-import { privateAddress, vetUrl } from './url-policy.js';
 
 const MAX_REDIRECTS = 5;
 const SILENCE = { headersTimeout: 30_000, bodyTimeout: 30_000 };
