@@ -1,8 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import { down } from './commands/down.js';
 import { addGateway } from './commands/gateway.js';
+import { addInspectMedia } from './commands/inspect-media.js';
+import { addJobCommands } from './commands/jobs.js';
 import { addMcp } from './commands/mcp.js';
+import { addMediaCommands } from './commands/media.js';
 import { addRender } from './commands/render.js';
+import { addTranscode } from './commands/transcode.js';
 import { CliError, EXIT } from './exit.js';
 import { version } from './package-folder.js';
 
@@ -11,7 +15,14 @@ const program = new Command('renderhall')
   .version(version)
   .exitOverride();
 
+program.commandsGroup('Tools:');
 addRender(program);
+addTranscode(program);
+addInspectMedia(program);
+addMediaCommands(program);
+addJobCommands(program);
+
+program.commandsGroup('Servers:');
 addMcp(program);
 addGateway(program);
 

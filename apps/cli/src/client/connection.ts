@@ -9,10 +9,10 @@ type Server = { url: string; token?: string; allowedOrigins?: string[] };
 const START_ONE = 'Start one with "renderhall up" ("npm start" in a clone), or set RENDERHALL_URL.';
 
 /** Connects to the server that the environment names, or else to the local stack. */
-export async function connectToServer(env = process.env): Promise<FilesClient> {
+export async function connectToServer(env = process.env, { tasks }: { tasks?: boolean } = {}): Promise<FilesClient> {
   const server = findServer(env);
   // Naming a file to a command is consent to send it. The bridge asks before it calls.
-  return connect({ ...server, approve: () => true, clientInfo: { name: 'renderhall', version } }).catch(
+  return connect({ ...server, tasks, approve: () => true, clientInfo: { name: 'renderhall', version } }).catch(
     (cause: unknown) => {
       throw new CliError('noServer', explain(cause, server), { cause });
     },

@@ -1,7 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import type { FilesClient, SaveOptions } from '@renderhall/mcp-files';
+import { listedDownloads, withDownloads, type FilesClient, type SaveOptions } from '@renderhall/mcp-files';
 import { accessSync, constants, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
+import { z } from 'zod';
 import { CliError } from '../exit.js';
 
 /** Where `--output` says that downloads go. A path is a file if it has an extension and is not a folder already. */
@@ -32,7 +33,10 @@ export class Destination {
 
   /** Returns the paths. Without `force`, a name that is taken gets a number. */
   async save(client: FilesClient, result: CallToolResult, options: SaveOptions): Promise<string[]> {
-    const saved = await client.saveDownloads(result, this.folder, { ...options, overwrite: this.force && !this.file });
+    const saved = await client.saveDownloads(await withImages(client, result), this.folder, {
+      ...options,
+      overwrite: this.force && !this.file,
+    });
     const paths = saved.map(({ path }) => path);
     if (!this.file || !paths[0] || this.isTaken) return paths;
     renameSync(paths[0], this.file);
@@ -42,4 +46,14 @@ export class Destination {
   private get isTaken(): boolean {
     return !this.force && this.file !== undefined && existsSync(this.file);
   }
+}
+
+const Outputs = z.object({ outputs: z.array(z.object({ assetId: z.string() })) });
+
+/** An inspection shows its pictures instead of listing them, but each is an asset that can be downloaded. */
+async function withImages(client: FilesClient, result: CallToolResult): Promise<CallToolResult> {
+  if (!result.content.some(({ type }) => type === 'image')) return result;
+  const { outputs } = Outputs.parse(result.structuredContent);
+  const offers = await Promise.all(outputs.map(({ assetId }) => client.callTool('download_media', { assetId })));
+  return withDownloads(result, offers.flatMap(listedDownloads));
 }

@@ -4,22 +4,23 @@ import { extname, parse } from 'node:path';
 import { CliError } from '../exit.js';
 import { wholeNumber } from './numbers.js';
 
-export type OutputFlags = Pick<Output, 'format' | 'width' | 'height' | 'quality'> & {
-  output?: string;
-  force?: boolean;
-};
+export type SaveFlags = { output?: string; force?: boolean };
+export type OutputFlags = SaveFlags & Pick<Output, 'format' | 'width' | 'height' | 'quality'>;
 
 const pixels = wholeNumber('a whole number of pixels');
 
+/** The flags of every command that saves files. */
+export function addSaveFlags(command: Command, output = 'the file or folder to save to (default: the working folder)') {
+  return command.option('-o, --output <path>', output).option('-f, --force', 'replace files that exist');
+}
+
 /** The flags of every command that makes files. */
 export function addOutputFlags(command: Command): Command {
-  return command
-    .option('-o, --output <path>', 'the file or folder to save to (default: the working folder)')
+  return addSaveFlags(command)
     .addOption(new Option('--format <format>', 'the kind of file').choices(Object.keys(FORMATS)))
     .option('--width <pixels>', 'alone, this scales; with --height, the picture is laid out again', pixels)
     .option('--height <pixels>', 'as --width', pixels)
-    .addOption(new Option('--quality <quality>', 'speed against looks').choices(Output.shape.quality.unwrap().options))
-    .option('-f, --force', 'replace files that exist');
+    .addOption(new Option('--quality <quality>', 'speed against looks').choices(Output.shape.quality.unwrap().options));
 }
 
 /** Lays the flags over each output that a request lists. The extension of the `file` to save to picks its format. */

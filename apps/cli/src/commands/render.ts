@@ -1,37 +1,30 @@
-import { DryRun } from '@renderhall/timeline';
 import type { Command } from 'commander';
 import { dirname, parse } from 'node:path';
 import { z } from 'zod';
-import { callTool } from '../client/call-tool.js';
 import { Destination } from '../client/destination.js';
 import { readJsonFile } from '../client/json-file.js';
 import { attachSources } from '../client/local-sources.js';
 import { CliError } from '../exit.js';
 import { addOutputFlags, applyOutputFlags, type OutputFlags } from './output-flags.js';
-
-type Flags = OutputFlags & { dryRun?: boolean; json?: boolean };
+import { jobCommand, startJob, type JobFlags } from './tool-command.js';
 
 // The server judges the rest, so that this command also works with a newer one.
 const Request = z.looseObject({ timeline: z.looseObject({}), outputs: z.array(z.looseObject({})).default([{}]) });
 
 export function addRender(program: Command): void {
-  addOutputFlags(program.command('render'))
-    .description('render a timeline, and save the files')
+  addOutputFlags(jobCommand(program, 'render', 'render a timeline, and save the files'))
     .argument('<timeline.json>', 'a timeline, or {timeline, outputs}; its sources are paths from its folder')
     .option('--dry-run', 'only check the timeline and time its scenes')
-    .option('--json', 'print the result as JSON')
     .action(render);
 }
 
-async function render(path: string, { dryRun, json, ...flags }: Flags): Promise<void> {
+async function render(path: string, flags: OutputFlags & JobFlags): Promise<void> {
   const saveTo = new Destination(flags.output, flags.force);
   const request = await readRequest(path);
   const outputs = applyOutputFlags(request.outputs, flags, saveTo.file);
   const named = outputs.length === 1 ? [{ name: parse(path).name, ...outputs[0] }] : outputs;
   const args = await attachSources({ ...request, outputs: named }, dirname(path));
-
-  if (dryRun) await callTool('render', { ...args, dryRun }, { json, describe: describeDryRun });
-  else await callTool('render', args, { json, saveTo });
+  await startJob('render', args, flags, { saveTo });
 }
 
 async function readRequest(path: string) {
@@ -40,15 +33,4 @@ async function readRequest(path: string) {
   const request = Request.safeParse(isWrapped ? content : { timeline: content }).data;
   if (request) return request;
   throw new CliError('badInput', `${path} must hold {"scenes": […]}, or {"timeline": {…}, "outputs": [{…}]}.`);
-}
-
-function describeDryRun(content: unknown): string[] {
-  const { duration, scenes, estimate } = DryRun.parse(content);
-  const seconds = (value: number | null) => (value === null ? 'unknown' : `${value} s`);
-  return [
-    ...scenes.map(
-      (scene, index) => `scenes[${index}]: start ${seconds(scene.start)}, length ${seconds(scene.duration)}`,
-    ),
-    `Length: ${seconds(duration)}. Time to render: ${seconds(estimate.seconds)}.`,
-  ];
 }

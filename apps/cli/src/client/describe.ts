@@ -1,0 +1,96 @@
+import { DryRun } from '@renderhall/timeline';
+import { z } from 'zod';
+
+const Asset = z.object({
+  assetId: z.string(),
+  name: z.string(),
+  state: z.string().optional(),
+  size: z.number().optional(),
+  duration: z.number().optional(),
+  width: z.number().optional(),
+  height: z.number().optional(),
+});
+const Job = z.object({
+  jobId: z.string(),
+  tool: z.string(),
+  state: z.string(),
+  createdAt: z.string(),
+  label: z.string().optional(),
+  outputs: z.array(Asset),
+});
+const Inspection = z.object({
+  loudness: z.number().nullish(),
+  truePeak: z.number().nullish(),
+  cuts: z.array(z.number()).default([]),
+  silences: z.array(z.object({ from: z.number(), to: z.number() })).default([]),
+});
+const Fields = z.looseObject({ outputs: z.array(Asset).default([]), text: z.string().optional() });
+
+export const stateOf = (content: unknown) => Job.pick({ state: true }).parse(content).state;
+export const describeJobId = (content: unknown) => [Job.parse(content).jobId];
+export const describeLink = (content: unknown) => [z.object({ url: z.string() }).parse(content).url];
+export const describeOutputs = (content: unknown) => table(Job.parse(content).outputs.map(assetRow));
+export const describeAssets = (content: unknown) =>
+  table(
+    z
+      .object({ assets: z.array(Asset) })
+      .parse(content)
+      .assets.map(assetRow),
+  );
+
+export function describeJobs(content: unknown): string[] {
+  const { jobs } = z.object({ jobs: z.array(Job) }).parse(content);
+  const names = ({ outputs }: z.infer<typeof Job>) => outputs.map(({ name }) => name).join(', ');
+  return table(jobs.map((job) => [job.jobId, job.state, job.tool, job.createdAt, job.label ?? names(job)]));
+}
+
+/** A line for each field, so that those of a newer server show too. Warnings are on stderr already. */
+export function describeFields(content: unknown): string[] {
+  const { outputs, text, warnings: _shown, ...fields } = Fields.parse(content);
+  const rows = Object.entries(fields).map(([name, value]) => [
+    name,
+    typeof value === 'string' ? value : JSON.stringify(value),
+  ]);
+  const outputRows = table(outputs.map(assetRow)).map((line) => ['output', line]);
+  return [...table([...rows, ...outputRows]), ...(text ? ['', text.replace(/[^\P{Cc}\n\t]/gu, '')] : [])];
+}
+
+export function describeInspection(content: unknown): string[] {
+  const { loudness, truePeak, cuts, silences } = Inspection.parse(content);
+  return table([
+    ['loudness', typeof loudness === 'number' ? `${loudness} LUFS, true peak ${truePeak} dBTP` : 'none'],
+    ['cuts', cuts.map(seconds).join(', ') || 'none'],
+    ['silences', silences.map(({ from, to }) => `${from} to ${seconds(to)}`).join(', ') || 'none'],
+  ]);
+}
+
+export function describeDryRun(content: unknown): string[] {
+  const { duration, scenes, estimate } = DryRun.parse(content);
+  return [
+    ...scenes.map(
+      (scene, index) => `scenes[${index}]: start ${seconds(scene.start)}, length ${seconds(scene.duration)}`,
+    ),
+    `Length: ${seconds(duration)}. Time to render: ${seconds(estimate.seconds)}.`,
+  ];
+}
+
+const seconds = (value: number | null) => (value === null ? 'unknown' : `${value} s`);
+const BYTES = new Intl.NumberFormat('en', { notation: 'compact', style: 'unit', unit: 'byte', unitDisplay: 'narrow' });
+
+function assetRow({ assetId, state = '', size, duration, width, height, name }: z.infer<typeof Asset>): string[] {
+  // The compact form of a billion is B.
+  const bytes = size === undefined ? '' : BYTES.format(size).replace('BB', 'GB');
+  return [assetId, state, bytes, duration ? seconds(duration) : '', width ? `${width}x${height}` : '', name];
+}
+
+/** Names come from other people's files, so their control characters are kept from the terminal. */
+function table(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]!.length))) ?? [];
+  const line = (row: string[]) => row.flatMap((cell, column) => (widths[column] ? [cell.padEnd(widths[column])] : []));
+  return rows.map((row) =>
+    line(row)
+      .join('  ')
+      .replace(/\p{Cc}/gu, ' ')
+      .trimEnd(),
+  );
+}
