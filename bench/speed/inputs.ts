@@ -36,7 +36,7 @@ const clip = (input: () => string[], filters: string) => () => [
 const phone = () => ['-i', real('VID_*.mp4')[0]!];
 /** The phone's clip is short, so it plays forwards and back. */
 const TO_AND_FRO = 'split[a][b];[b]reverse[c];[a][c]concat,loop=-1:82,setpts=N/30/TB';
-const bird = (from: number) => () => ['-ss', String(from), '-stream_loop', '1', '-i', real('cockatoo.mp4')[0]!];
+const bird = () => ['-stream_loop', '1', '-i', real('cockatoo.mp4')[0]!];
 const BIRD = 'setpts=N/30/TB,scale=1920:1080,noise=c0s=3:c0f=t';
 const TEXTURE =
   'color=gray:s=96x72:r=30,trim=end_frame=1,format=yuv444p,noise=alls=100:all_seed=1,eq=saturation=0.5,scale=2400:1400,format=yuv420p,noise=c0s=10';
@@ -82,11 +82,11 @@ export const PHOTOS = [1, 2, 3, 4, 5, 6, 7, 8].map((n) => `photo${n}.jpg`);
 
 const RECIPES: Record<string, () => string[]> = {
   'clip1.mp4': clip(phone, TO_AND_FRO),
-  'clip2.mp4': clip(bird(0), BIRD),
+  'clip2.mp4': clip(bird, BIRD),
   'clip3.mp4': clip(phone, `hflip,${TO_AND_FRO}`),
-  'clip4.mp4': clip(bird(4), `hflip,${BIRD}`),
+  'clip4.mp4': clip(bird, `trim=4,hflip,${BIRD}`),
   'clip5.mp4': clip(phone, `hue=h=20,${TO_AND_FRO}`),
-  'clip6.mp4': clip(bird(8), `hue=h=20,${BIRD}`),
+  'clip6.mp4': clip(bird, `trim=8,hue=h=20,${BIRD}`),
   'grainy.mp4': clip(
     () => ['-f', 'lavfi', '-i', TEXTURE],
     "loop=-1:1,setpts=N/30/TB,crop=1920:1080:'240+220*sin(t*0.6)':'160+140*cos(t*0.4)',noise=c0s=3:c0f=t",
@@ -95,7 +95,7 @@ const RECIPES: Record<string, () => string[]> = {
     phone,
     `${TO_AND_FRO},lutyuv=y=16+(val-16)*0.25:u=128+(val-128)*0.3:v=128+(val-128)*0.3,noise=c0s=4:c0f=t`,
   ),
-  'fast.mp4': clip(bird(0), `framestep=3,loop=-1:90,${BIRD}`),
+  'fast.mp4': clip(bird, `framestep=3,loop=-1:90,${BIRD}`),
   'screen.mp4': clip(() => ['-stream_loop', '1', '-i', real('movie-hello.mp4')[0]!], 'setpts=N/30/TB,scale=1920:1080'),
   'long.mp4': () => joined(CLIPS),
   ...Object.fromEntries(

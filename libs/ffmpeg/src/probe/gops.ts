@@ -41,6 +41,7 @@ export function codedOf(
     stream.nal_length_size === 4 &&
     stream.pix_fmt === 'yuv420p' &&
     !picture.interlaced &&
+    !picture.decoding.includes('-x264_build') &&
     [picture, picture.frame].every(({ width, height }) => width === stream.width && height === stream.height) &&
     !stream.side_data_list.some(({ side_data_type }) => /Matrix|Cropping/.test(side_data_type)) &&
     [matrix, primaries, transfer].every((tag) => tag === 'bt709') &&

@@ -46,7 +46,7 @@ export async function probePicture(
     'showinfo=checksum=0',
   ]);
   let report = '';
-  const onReport = (line: string) => (report += / n: +0 |color_range:/.test(line) ? line : '');
+  const onReport = (line: string) => (report += / n: +0 |color_range:|User Data=/.test(line) ? line.slice(0, 400) : '');
   await ffmpeg(graph, [...graph.map(shown), '-f', 'null', '-'], workspace, { onReport });
 
   const field = (name: string) => new RegExp(` ${name}: *(\\S+)`).exec(`${report.replaceAll('[', ' [')} `)?.[1] ?? '';
@@ -59,7 +59,7 @@ export async function probePicture(
   const format = field('fmt');
   const picture: Picture = {
     stream: specifier,
-    decoding,
+    decoding: [...decoding, ...workaroundsFor(stream, report)],
     frame,
     width: Math.round(frame.width * Math.max(1, pixelShape)),
     height: Math.round(frame.height / Math.min(1, pixelShape)),
@@ -87,6 +87,15 @@ async function drawingOf({ location }: Located, stream: Stream): Promise<string[
   const side = (length: number) =>
     String(Math.max(2, Math.round((length * DRAWING_PIXELS) / Math.max(width, height)) || 0));
   return ['-width', side(width), '-height', side(height)];
+}
+
+/** Old x264 wrote streams that decode rightly only when its version is known, and a seek skips the frame that gives it. */
+function workaroundsFor({ codec_name }: Stream, report: string): string[] {
+  const notes = [...report.matchAll(/User Data=(\w+)/g)].map(([, hex = '']) =>
+    Buffer.from(hex, 'hex').toString('latin1'),
+  );
+  const build = /x264 - core (\d+)/.exec(notes.join())?.[1];
+  return codec_name === 'h264' && Number(build) < 151 ? ['-x264_build', String(build)] : [];
 }
 
 function decodingOf({ codec_name, tags }: Stream): string[] {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { link, rm } from 'node:fs/promises';
+import { link, open, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { Workspace } from '@renderhall/ffmpeg';
-import { ObjectStore } from '@renderhall/storage';
+import { ObjectStore, type ByteRange } from '@renderhall/storage';
 import { LRUCache } from 'lru-cache';
 import { Scratch } from './scratch.js';
 
@@ -43,6 +43,19 @@ export class LocalCopies {
     }
     await this.objects.getFile(key, path, { signal });
     return path;
+  }
+
+  /** Opens part of an object. An open file stays whole if its copy is evicted. */
+  async openPart(objectKey: string, range: ByteRange): Promise<FileHandle> {
+    const part = { key: `${objectKey} ${range.start}`, size: range.end - range.start + 1 };
+    const copy = this.copies.get(part.key) ?? this.add(part, (to) => this.objects.getFile(objectKey, to, { range }))!;
+    try {
+      await copy.whole;
+      return await open(copy.path);
+    } catch (error) {
+      this.copies.delete(part.key);
+      throw error;
+    }
   }
 
   /** Saves the download of an object that this worker has just made. */

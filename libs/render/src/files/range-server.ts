@@ -4,12 +4,12 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { ObjectStore } from '@renderhall/storage';
+import pRetry from 'p-retry';
 import { parse as parseRange } from 'range-parser';
-import type { StoredFile } from './local-copies.js';
+import { LocalCopies, type StoredFile } from './local-copies.js';
 
-const FIRST_READ_BYTES = 1024 * 1024;
-const LONGEST_READ_BYTES = 64 * 1024 * 1024;
+/** Every segment of a source reads its index again, and its neighbour's first GOP, so blocks are kept. */
+const BLOCK_BYTES = 8 * 1024 * 1024;
 const READ_ATTEMPTS = 3;
 
 type Served = StoredFile & { onFault: (error: unknown) => void };
@@ -23,7 +23,7 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
   private readonly served = new Map<string, Served>();
   private readonly server = createServer((request, response) => void this.answer(request, response));
 
-  constructor(private readonly objects: ObjectStore) {}
+  constructor(private readonly copies: LocalCopies) {}
 
   async onModuleInit(): Promise<void> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
@@ -50,33 +50,31 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
       'content-range': `bytes ${start}-${end}/${file.size}`,
       'content-length': end - start + 1,
     });
-    // ffmpeg hangs up whenever it seeks.
-    const hungUp = new AbortController();
-    response.on('close', () => hungUp.abort());
-    await pipeline(this.read(file, start, end, hungUp.signal), response).catch(() => {});
+    // ffmpeg asks for all that follows, and hangs up whenever it seeks.
+    await pipeline(this.read(file, start, end), response).catch(() => {});
   }
 
-  /** ffmpeg asks for all that follows and usually wants little of it, so reads start small and grow. */
-  private async *read(
-    { key, onFault }: Served,
-    start: number,
-    last: number,
-    signal: AbortSignal,
-  ): AsyncGenerator<Buffer> {
-    let failures = 0;
-    for (let length = FIRST_READ_BYTES; start <= last; length = Math.min(length * 4, LONGEST_READ_BYTES)) {
-      try {
-        const range = { start, end: Math.min(last, start + length - 1) };
-        for await (const chunk of (await this.objects.get(key, { range, signal })) as AsyncIterable<Buffer>) {
-          [start, failures] = [start + chunk.length, 0];
-          yield chunk;
-        }
-      } catch (error) {
-        if (signal.aborted) return;
-        if ((failures += 1) < READ_ATTEMPTS) continue;
-        onFault(error);
+  private async *read(file: Served, start: number, end: number): AsyncGenerator<Buffer> {
+    const blockAt = (at: number) =>
+      this.copies.openPart(file.key, { start: at, end: Math.min(file.size, at + BLOCK_BYTES) - 1 });
+    for (let at = start - (start % BLOCK_BYTES); at <= end; at += BLOCK_BYTES) {
+      const opening = pRetry(() => blockAt(at), { retries: READ_ATTEMPTS - 1, minTimeout: 100 });
+      // Someone who has read a whole block is reading on, so the next is fetched meanwhile.
+      const isReadingOn = at - start > BLOCK_BYTES && at + BLOCK_BYTES <= end;
+      if (isReadingOn)
+        blockAt(at + BLOCK_BYTES)
+          .then((next) => next.close())
+          .catch(() => {});
+      await using block = await opening.catch((error: unknown) => {
+        file.onFault(error);
         throw error;
-      }
+      });
+      yield* block.createReadStream({
+        start: Math.max(0, start - at),
+        end: end - at,
+        highWaterMark: 256 * 1024,
+        autoClose: false,
+      });
     }
   }
 }
