@@ -6,6 +6,7 @@ export { packLadder, type Members } from './output/ladder.js';
 export { copyGops } from './picture/copy.js';
 export { encodeSegments } from './picture/encode.js';
 export { fontFamilyOf } from './picture/fonts.js';
+export type { KeepProp, Prop } from './picture/props.js';
 export { findCuts, tile } from './picture/survey.js';
 export { probe, type Probed } from './probe/probe.js';
 export { diskFull, ffmpegVersion, type Workspace } from './run.js';

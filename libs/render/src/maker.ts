@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { copyGops, encodeSegments, listen, masterSoundtracks, subfolder } from '@renderhall/ffmpeg';
+import { copyGops, encodeSegments, listen, masterSoundtracks, subfolder, type KeepProp } from '@renderhall/ffmpeg';
 import { roundTo, type Copy, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
 import pLimit from 'p-limit';
+import { LocalCopies } from './files/local-copies.js';
 import { JobSources } from './job-sources.js';
 import type { StepContext } from './step-context.js';
 import { WorkCache, type Made } from './work-cache.js';
@@ -15,6 +16,7 @@ export class Maker {
   constructor(
     private readonly sources: JobSources,
     private readonly cache: WorkCache,
+    private readonly copies: LocalCopies,
   ) {}
 
   /** The batches without what is cached or stands twice, and the entries for what is cached. */
@@ -36,24 +38,18 @@ export class Maker {
   async make(batch: Work[], context: StepContext, onProgress?: (share: number) => void): Promise<Made[]> {
     const sources = await this.sources.open(batch, context);
     const workspace = await subfolder(context.workspace);
+    const segments = batch.filter((work) => work.kind === 'segment');
+    const soundtracks = batch.filter((work) => work.kind === 'soundtrack');
+    const keep: KeepProp = (key, make) =>
+      this.copies.remember(`${context.claim.job.accountId} ${key}`, make, workspace);
     const [first] = batch;
     switch (first?.kind) {
       case undefined:
         return [];
       case 'segment':
-        return encodeSegments(
-          batch.filter((work) => work.kind === 'segment'),
-          sources,
-          workspace,
-          onProgress,
-        );
+        return encodeSegments(segments, sources, workspace, { onProgress, keep });
       case 'soundtrack':
-        return masterSoundtracks(
-          batch.filter((work) => work.kind === 'soundtrack'),
-          sources,
-          workspace,
-          onProgress,
-        );
+        return masterSoundtracks(soundtracks, sources, workspace, onProgress);
       case 'silences': {
         const { silences } = await listen(sources.get(first.source)!, first, 'sample', workspace);
         return [{ silences: silences.map((silence) => removable(silence, first)) }];

@@ -1,6 +1,7 @@
 import type { Rate, Size } from '@renderhall/timeline';
 import type { Graph, Pad } from '../graph.js';
 import type { OpenSources } from '../input.js';
+import type { MakeProp } from './props.js';
 
 /** The pixel formats that a segment is composed in: without and with alpha, and the overlay filter's name for them. */
 export type Depth = { opaque: string; alpha: string; overlay: string; black: number };
@@ -10,7 +11,14 @@ export const TEN_BIT: Depth = { opaque: 'yuv422p10le', alpha: 'yuva422p10le', ov
 export const FULL_COLOR: Depth = { opaque: 'yuv444p', alpha: 'yuva444p', overlay: 'yuv444', black: 16 };
 
 /** What a segment is being drawn on. Every picture on it is BT.709, limited range, progressive, with square pixels. */
-export type Canvas = Size & { graph: Graph; sources: OpenSources; rate: Rate; depth: Depth };
+export type Canvas = Size & {
+  graph: Graph;
+  sources: OpenSources;
+  rate: Rate;
+  depth: Depth;
+  /** Adds a prop as an input, and gives its number. */
+  prop: (recipe: unknown, make: MakeProp) => number;
+};
 
 export const TO_BT709 = 'out_color_matrix=bt709:out_range=tv';
 export const AS_BT709 =

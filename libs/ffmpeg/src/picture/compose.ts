@@ -1,27 +1,16 @@
-import {
-  toSeconds,
-  type Content,
-  type Overlay,
-  type Segment,
-  type Shot,
-  type Span,
-  type TransitionType,
-} from '@renderhall/timeline';
+import { toSeconds, type Overlay, type Segment, type Shot, type Span, type TransitionType } from '@renderhall/timeline';
 import type { Filters, Pad } from '../graph.js';
-import { ownInput } from '../input.js';
+import { mixToFile } from '../sound/mixdown.js';
 import { AS_BT709, flat, held, numbered, opaque, TO_BT709, type Canvas } from './canvas.js';
+import { drawCard } from './card.js';
 import { drawFitted } from './fitted.js';
 import { drawWaveform } from './waveform.js';
-
-/** The files made beforehand for text and waveforms. */
-export type Props = (content: Content) => string;
 
 /** A picture so far. Until something on it moves it is one frame, so a slide is scaled and lettered only once. */
 type Stack = { pad: Pad; moves: boolean };
 type Piece = Stack & { x: number | string; y: number | string; alpha: boolean };
 
-const TRANSITIONS: Record<TransitionType, string> = {
-  fade: 'fade',
+const TRANSITIONS: Record<Exclude<TransitionType, 'fade'>, string> = {
   'fade-black': 'fadeblack',
   'wipe-left': 'wipeleft',
   'wipe-right': 'wiperight',
@@ -34,7 +23,7 @@ const TRANSITIONS: Record<TransitionType, string> = {
 };
 
 /** Adds a segment's picture to the canvas's graph. */
-export function compose(segment: Segment, canvas: Canvas, props: Props): Pad {
+export function compose(segment: Segment, canvas: Canvas): Pad {
   const { graph, rate, depth } = canvas;
   const { frames, transition } = segment;
   const all: Span = { start: 0, frames };
@@ -53,10 +42,7 @@ export function compose(segment: Segment, canvas: Canvas, props: Props): Pad {
   };
 
   const layer = (under: Stack, overlay: Overlay): Stack =>
-    piecesOf(overlay, canvas, props).reduce(
-      (stack, piece) => put(stack, faded(piece, overlay, canvas), overlay),
-      under,
-    );
+    piecesOf(overlay, canvas).reduce((stack, piece) => put(stack, faded(piece, overlay, canvas), overlay), under);
 
   const draw = ({ background, picture, overlays }: Shot): Stack => {
     const pieces = picture ? drawFitted(picture, frames, canvas) : [];
@@ -72,30 +58,36 @@ export function compose(segment: Segment, canvas: Canvas, props: Props): Pad {
     );
   };
 
-  const cross = (type: TransitionType, shots: Shot[]): Stack => {
-    const pads = shots.map((shot) =>
-      graph.chain(running(draw(shot)), [numbered(rate), `fps=${rate.num}/${rate.den}:eof_action=pass`]),
+  const cross = (type: TransitionType, from: Stack, to: Stack): Stack => {
+    // An overlay that fades in is several times quicker than xfade, which works in 4:4:4 a pixel at a time.
+    if (type === 'fade')
+      return put(from, faded({ ...to, x: 0, y: 0, alpha: false }, { ...all, opacity: 1, fadeIn: all }, canvas));
+    const pads = [from, to].map((shot) =>
+      graph.chain(running(shot), [numbered(rate), `fps=${rate.num}/${rate.den}:eof_action=pass`]),
     );
     const xfade = `xfade=transition=${TRANSITIONS[type]}:offset=0:duration=${toSeconds(frames, rate).toFixed(6)}`;
     return { pad: graph.chain(pads, [xfade, `format=${depth.opaque}`, numbered(rate)]), moves: true };
   };
 
-  const scene = transition ? cross(transition.type, [transition.from, segment.shot]) : draw(segment.shot);
+  const scene = transition ? cross(transition.type, draw(transition.from), draw(segment.shot)) : draw(segment.shot);
   // Side data is where a source's location, colour profile and HDR figures travel.
   return graph.chain(running(segment.overlays.reduce(layer, scene)), ['sidedata=delete', AS_BT709, numbered(rate)]);
 }
 
-function piecesOf({ content, frames }: Overlay, canvas: Canvas, props: Props): Piece[] {
-  const { graph, depth } = canvas;
+function piecesOf({ content, frames }: Overlay, canvas: Canvas): Piece[] {
+  const { graph, depth, sources } = canvas;
   if (content.type === 'picture') {
     return drawFitted(content.picture, frames, canvas).map((piece) => ({ ...piece, ...piece.place }));
   }
-  const input = graph.input(ownInput(props(content)));
   const toCanvas = [`scale=${TO_BT709}`, `format=${depth.alpha}`, AS_BT709];
   if (content.type === 'waveform') {
+    const input = canvas.prop(content.mix, async (workspace) => ({
+      path: await mixToFile(content.mix, sources, workspace),
+    }));
     const waves = drawWaveform({ label: `${input}:a`, type: 'audio' }, content, frames, canvas);
     return [{ pad: graph.chain(waves, toCanvas), ...content.place, moves: true, alpha: true }];
   }
+  const input = canvas.prop(content.card, (workspace) => drawCard(content.card, sources, workspace));
   const { x, y, shareX, shareY } = content.pin;
   const pad = graph.chain({ label: `${input}:v`, type: 'video' }, toCanvas);
   return [{ pad, x: `${x}-w*${shareX}`, y: `${y}-h*${shareY}`, moves: false, alpha: true }];
@@ -103,7 +95,7 @@ function piecesOf({ content, frames }: Overlay, canvas: Canvas, props: Props): P
 
 function faded(
   piece: Piece,
-  { start, frames, opacity, fadeIn, fadeOut }: Overlay,
+  { start, frames, opacity, fadeIn, fadeOut }: Omit<Overlay, 'content'>,
   { graph, rate, depth }: Canvas,
 ): Piece {
   if (opacity === 1 && !fadeIn && !fadeOut) return piece;

@@ -1,16 +1,15 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AppError } from '@renderhall/errors';
-import { toSeconds, type Content, type Segment, type Warning } from '@renderhall/timeline';
-import { ffmpeg, subfolder, unreadable } from '../ffmpeg.js';
+import { toSeconds, type Segment, type Warning } from '@renderhall/timeline';
+import { ffmpeg, unreadable } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
-import type { OpenSources } from '../input.js';
+import { ownInput, type OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
-import { mixToFile } from '../sound/mixdown.js';
 import { notingLight } from './canvas.js';
-import { drawCard } from './card.js';
 import { compose } from './compose.js';
 import { ENCODERS } from './encoders.js';
+import { Props, type KeepProp, type MakeProp } from './props.js';
 
 export type EncodedSegment = { path: string; isBlack: boolean; warnings: Warning[] };
 
@@ -19,36 +18,28 @@ export async function encodeSegments(
   segments: Segment[],
   sources: OpenSources,
   workspace: Workspace,
-  onProgress?: (share: number) => void,
+  { onProgress, keep }: { onProgress?: (share: number) => void; keep?: KeepProp } = {},
 ): Promise<EncodedSegment[]> {
-  const props = await makeProps(segments, sources, workspace);
-  const graph = new Graph();
+  const [graph, props] = [new Graph(), new Props()];
+  const propNames = segments.map((): string[] => []);
   const outputs = segments.flatMap((segment, index) => {
     const { width, height, rate, encoding } = segment;
     const { depth, filters = [], args } = ENCODERS[encoding.codec];
-    const canvas = { graph, sources, width, height, rate, depth };
-    const picture = graph.chain(
-      compose(segment, canvas, (content) => props.get(keyOf(content))?.path ?? ''),
-      [
-        encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`,
-        notingLight(depth, `lit${index}`),
-        ...filters,
-      ],
-    );
+    const prop = (recipe: unknown, make: MakeProp) => {
+      const name = props.ask(recipe, make);
+      propNames[index]?.push(name);
+      return graph.input(ownInput(name));
+    };
+    const composed = compose(segment, { graph, sources, width, height, rate, depth, prop });
+    const picked = encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`;
     return [
-      [
-        ...graph.map(picture),
-        '-frames:v',
-        String(framesIn(segment)),
-        '-r',
-        `${rate.num}/${rate.den}`,
-        '-fps_mode',
-        'cfr',
-      ],
+      graph.map(graph.chain(composed, [picked, notingLight(depth, `lit${index}`), ...filters])),
+      ['-frames:v', String(framesIn(segment)), '-r', `${rate.num}/${rate.den}`, '-fps_mode', 'cfr'],
       ['-map_metadata', '-1', '-map_chapters', '-1', '-threads', String(workspace.threads)],
       ['-stats_mux_pre', `packets${index}`, '-stats_mux_pre_fmt', '{n}', ...args(segment), `segment${index}`],
     ].flat();
   });
+  await props.make(workspace, keep);
   const length = Math.max(...segments.map(({ frames, rate }) => toSeconds(frames, rate)));
   const damaged = await ffmpeg(graph, outputs, workspace, { onProgress: (seconds) => onProgress?.(seconds / length) });
 
@@ -57,7 +48,7 @@ export async function encodeSegments(
     segments.map(async (segment, index) => {
       const frames = (await readFile(inFolder(`packets${index}`), 'utf8')).split('\n').length - 1;
       if (frames !== framesIn(segment)) throw shortOfFrames(frames, segment, graph, damaged);
-      const warnings = contentsOf(segment).flatMap((content) => props.get(keyOf(content))?.warnings ?? []);
+      const warnings = (propNames[index] ?? []).flatMap((name) => props.warningsOf(name));
       for (const name of damaged) {
         warnings.push({
           code: 'SOURCE_DAMAGED',
@@ -78,26 +69,4 @@ function shortOfFrames(frames: number, segment: Segment, graph: Graph, damaged: 
     'CHECK_FAILED',
     `A segment made from ${names} has ${frames} frames instead of ${framesIn(segment)}.`,
   );
-}
-
-function contentsOf({ shot, transition, overlays }: Segment): Content[] {
-  return [...shot.overlays, ...(transition?.from.overlays ?? []), ...overlays].map((overlay) => overlay.content);
-}
-
-function keyOf(content: Content): string {
-  return JSON.stringify(content.type === 'text' ? content.card : content.type === 'waveform' ? content.mix : null);
-}
-
-async function makeProps(segments: Segment[], sources: OpenSources, workspace: Workspace) {
-  const props = new Map<string, { path: string; warnings?: Warning[] }>();
-  for (const content of segments.flatMap(contentsOf)) {
-    if (content.type === 'picture' || props.has(keyOf(content))) continue;
-    const folder = await subfolder(workspace);
-    const made =
-      content.type === 'text'
-        ? await drawCard(content.card, sources, folder)
-        : { path: await mixToFile(content.mix, sources, folder) };
-    props.set(keyOf(content), made);
-  }
-  return props;
 }

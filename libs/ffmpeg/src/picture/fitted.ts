@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { toSeconds, viewAt, type Box, type Camera, type Fitted, type Size } from '@renderhall/timeline';
-import type { Filters, Pad } from '../graph.js';
+import { ffmpeg } from '../ffmpeg.js';
+import { Graph, type Filters, type Pad } from '../graph.js';
 import { opened } from '../input.js';
-import { held, type Canvas } from './canvas.js';
+import { AS_BT709, held, numbered, type Canvas } from './canvas.js';
 import { conform, pictureOf, readFootage, readStill } from './source.js';
 
 /** A picture and where its top left corner goes. One that does not move is a single frame. */
@@ -24,26 +26,40 @@ export function drawFitted(fitted: Fitted, frames: number, canvas: Canvas): Plac
   const isStill = reads.length === 0;
 
   const takes = reads.map((read) => readFootage(canvas, source, read));
-  const footage = takes.length > 1 ? graph.chain(takes, [`concat=n=${takes.length}`, held(1, rate)]) : takes[0];
+  const footage = takes.length > 1 ? graph.chain(takes, [`concat=n=${takes.length}`, numbered(rate)]) : takes[0];
   const boxes = fitted.redact.map(
     ({ x, y, width, height }) => `drawbox=${x}:${y}:${width}:${height}:c=black:t=fill:replace=1`,
   );
-  const redacted = graph.chain(footage ?? readStill(graph, source), boxes);
+  /** Part of the source, redacted, at a size. A still is scaled once, however many segments show it. */
+  const part = (crop: Box, size: Size, scaler: string): Pad => {
+    const scale = (within: Graph, from: Pad) =>
+      within.chain(within.chain(from, boxes), [cropTo(crop), ...conform(within, picture, size, format, scaler)]);
+    if (footage) return scale(graph, footage);
+    const input = canvas.prop(
+      [fitted.source, boxes, crop, size.width, size.height, format, scaler],
+      async (workspace) => {
+        const own = new Graph();
+        await ffmpeg(
+          own,
+          [...own.map(scale(own, readStill(own, source))), '-c:v', 'rawvideo', '-f', 'nut', 'still'],
+          workspace,
+        );
+        return { path: join(workspace.dir, 'still') };
+      },
+    );
+    return graph.chain({ label: `${input}:v`, type: 'video' }, [AS_BT709]);
+  };
 
-  const detail = camera ? detailFor(camera, fitted) : place;
-  const front = graph.chain(redacted, [
-    cropTo(fitted.crop),
-    ...conform(graph, picture, detail, format, isStill ? 'lanczos' : 'bicubic'),
-    ...(camera ? follow(camera, place, frames, isStill, canvas) : []),
-  ]);
+  const front = graph.chain(
+    part(fitted.crop, camera ? detailFor(camera, fitted) : place, isStill ? 'lanczos' : 'bicubic'),
+    camera ? follow(camera, place, frames, isStill, canvas) : [],
+  );
   const placed = { pad: front, place, alpha, moves: !isStill || camera !== undefined };
   if (!backdrop) return [placed];
 
   const { width, height } = backdrop.place;
   const small = scaled(backdrop.place, BACKDROP_PIXELS / Math.max(width, height));
-  const blurred = graph.chain(redacted, [
-    cropTo(backdrop.crop),
-    ...conform(graph, picture, small, format, 'area'),
+  const blurred = graph.chain(part(backdrop.crop, small, 'area'), [
     'gblur=sigma=5:steps=2',
     'lutyuv=y=minval+(val-minval)*0.7',
     `scale=${width}:${height}:flags=bilinear`,

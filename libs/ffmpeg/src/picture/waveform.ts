@@ -18,7 +18,7 @@ export function drawWaveform(
   const filters = [
     'aformat=channel_layouts=mono',
     // Speech sits far below full scale. This lifts it to fill the box, and rounds loud music off.
-    'volume=3,asoftclip=tanh',
+    'volume=2,asoftclip=tanh',
     'apad=pad_dur=2',
     `showwaves=s=${bars}x${height}:r=${fps}:mode=cline:draw=full:colors=${color}`,
     `fps=${fps}:start_time=0`,

@@ -13,6 +13,12 @@ export function kbpsOf({ encoding: { codec, quality }, mix }: Soundtrack): numbe
   return isLossy(codec) ? Math.round((KBPS[codec][quality] * (mix.channels === 1 ? 2 / 3 : 1)) / 16) * 16 : 0;
 }
 
+/** LAME turns its input down at lower bit rates, by this many decibels. */
+export function lossOf(soundtrack: Soundtrack): number {
+  const kbps = kbpsOf(soundtrack);
+  return soundtrack.encoding.codec !== 'mp3' || kbps > 192 ? 0 : kbps > 160 ? 0.26 : 0.45;
+}
+
 /** The encoder and the container that a soundtrack is kept in, which records how much of its start is run-in. */
 export function soundArguments(soundtrack: Soundtrack): string[] {
   const { codec, quality } = soundtrack.encoding;

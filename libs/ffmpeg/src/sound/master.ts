@@ -4,7 +4,7 @@ import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { ownInput, type OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
-import { isLossy, soundArguments } from './encoders.js';
+import { isLossy, lossOf, soundArguments } from './encoders.js';
 import { corrected, filtersOf, gainOf, type Gain } from './gain.js';
 import { measure, type Levels } from './levels.js';
 import { prepareMixdown, type Mixdown } from './mixdown.js';
@@ -47,7 +47,10 @@ export async function masterSoundtracks(
   for (let pending = takes; pending.length > 0;) {
     const graph = new Graph();
     const outputs = pending.flatMap(({ soundtrack, path, settings }) => {
-      const limited = graph.chain(mixdown(graph), filtersOf(settings, mix.sampleRate));
+      const limited = graph.chain(mixdown(graph), [
+        ...filtersOf(settings, mix.sampleRate),
+        lossOf(soundtrack) > 0 && `volume=${lossOf(soundtrack)}dB`,
+      ]);
       return [...graph.map(limited), '-map_metadata', '-1', '-map_chapters', '-1', ...soundArguments(soundtrack), path];
     });
     await ffmpeg(graph, outputs, workspace, between(0.2, 0.85));
