@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildApps, isCheckout, packageFolder, prepareCheckout } from '../scripts/checkout.js';
-import { launch } from '../scripts/launch.js';
+import { launch, setUp } from '../scripts/launch.js';
 
 const main = join(packageFolder, 'dist/apps/cli/main.js');
 
@@ -17,7 +17,7 @@ function prepare() {
 // Client commands need only a recent Node. So a host's handshake with the bridge waits for no toolchain.
 const isClient = !['up', 'migrate', 'compose'].includes(process.argv[2] ?? '');
 if (isClient && parseInt(process.versions.node) >= 24) {
-  prepare();
+  setUp(prepare);
   await import(pathToFileURL(main).href);
 } else {
   launch(prepare);

@@ -10,15 +10,10 @@ import { installToolchain } from './toolchain.js';
  * @param {() => string[]} prepare
  */
 export function launch(prepare) {
-  let command;
-  try {
+  const command = setUp(() => {
     process.env.PATH = [join(installToolchain(), 'bin'), process.env.PATH].join(delimiter);
-    command = prepare();
-  } catch (error) {
-    if (!(error instanceof SetupError)) throw error;
-    console.error(error.message);
-    process.exit(1);
-  }
+    return prepare();
+  });
 
   // Node 20 cannot replace itself with another program, so signals are passed on, and so is its own death.
   const child = spawn('setpriv', ['--pdeathsig', 'TERM', ...command], { stdio: 'inherit' });
@@ -26,4 +21,18 @@ export function launch(prepare) {
     process.on(signal, () => child.kill(signal));
   }
   child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+}
+
+/**
+ * Ends the process with a plain message if the set-up fails.
+ * @param {() => string[]} prepare
+ */
+export function setUp(prepare) {
+  try {
+    return prepare();
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    console.error(error.message);
+    process.exit(1);
+  }
 }

@@ -123,6 +123,24 @@ describe('with another server', () => {
     expect(questions).toEqual([expect.stringContaining(outside), expect.stringContaining(outside)]);
   });
 
+  it('leaves a task running when the host gives up on its call, and still saves its file', async () => {
+    const { folder } = project();
+    const started = Promise.withResolvers();
+    const server = await folderServer({
+      work: (task, result) => task.status('Converting').then(() => started.resolve({ task, result })),
+    });
+    await using bridge = await host(folder, { RENDERHALL_URL: server.url });
+    const giveUp = new AbortController();
+    const options = { signal: giveUp.signal, onprogress: ({ message }) => message === 'Converting' && giveUp.abort() };
+    await expect(bridge.call('convert', { file: 'notes.txt' }, options)).rejects.toThrow('aborted');
+    await bridge.client.listTools();
+
+    const { task, result } = await started.promise;
+    await task.complete(result);
+    await until(() => readFileSync(join(folder, 'renderhall-output/orders.csv'), 'utf8') === ORDERS);
+    expect(task.signal.aborted).toBe(false);
+  });
+
   it('serves a 2026-07-28 host: it asks, outwaits the call limit, and saves the task’s download', async () => {
     const { folder, outside } = project();
     const gate = Promise.withResolvers();

@@ -12,7 +12,7 @@ export const bridgeCommand = (cwd, env, flags = []) => ({
 });
 
 /** A host on the 1.x SDK, which knows neither Tasks nor files, with the bridge as its server. */
-export async function host(cwd, env, { flags = [], answer = undefined } = {}) {
+export async function host(cwd, env, { flags = [], answer }: any = {}) {
   const client = new Client({ name: 'host', version: '1' }, { capabilities: answer ? { elicitation: {} } : {} });
   if (answer) client.setRequestHandler(ElicitRequestSchema, ({ params }) => answer(params));
   // A line on stdout that is not JSON-RPC lands here.

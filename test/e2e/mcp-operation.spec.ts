@@ -41,7 +41,7 @@ it('S19: the log holds no key, target, link, state or inline data', async () => 
   for (const secret of [server.apiKey, 'a-mistyped-key', note.data, ...signatures]) expect(log).not.toContain(secret);
 });
 
-it('S14: the sweep removes expired uploads and states, and no asset’s bytes', async () => {
+it('S14, S15: the sweep removes expired uploads and states, and no asset’s bytes', async () => {
   const account = await server.newAccount();
   const { url } = await account.add('kept.mp4', 'kept');
   const { target } = await account.begin('add_media', { files: [fileInput('left.mp4', 'left')] });

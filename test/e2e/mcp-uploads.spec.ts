@@ -75,7 +75,7 @@ describe('an upload', () => {
     expect((await account.tool('list_media', {})).assets).toMatchObject([asset]);
   });
 
-  it('S14: is written once, before and after it becomes an asset', async () => {
+  it('S14, S15: is written once, before and after it becomes an asset', async () => {
     const account = await server.newAccount();
     const { target, retry } = await account.begin('add_media', adding('abc'));
     const attempts = ['aaa', 'bbb', 'ccc', 'ddd'];
@@ -90,7 +90,7 @@ describe('an upload', () => {
     expect(await (await fetch((await account.tool('get_media', { assetId })).url)).text()).toBe(winner);
   });
 
-  it('S11, S14: takes only the declared size, and can be sent again after a cut', async () => {
+  it('S11, S14, S15: takes only the declared size, and can be sent again after a cut', async () => {
     const account = await server.newAccount();
     const bytes = randomBytes(9e6);
     const { target, retry } = await account.begin('add_media', adding(bytes));

@@ -13,6 +13,7 @@ import { version } from './package-folder.js';
 const program = new Command('renderhall')
   .description('Makes finished video and audio for agents.')
   .version(version)
+  .helpCommand(false)
   .exitOverride();
 
 program.commandsGroup('Tools:');

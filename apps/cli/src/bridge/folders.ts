@@ -44,7 +44,7 @@ export class Folders {
       // This also turns away `..`.
       return !isAbsolute(rest) && !rest.split(sep).some((name) => name.startsWith('.'));
     };
-    return !isVisibleIn(this.stackHome) && [...this.allowed, real(this.output)].some(isVisibleIn);
+    return !isVisibleIn(this.stackHome) && this.allowed.some(isVisibleIn);
   }
 
   refusal(paths: string[]): CliError {

@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { listedDownloads, resultForModel, type FilesClient, type SaveOptions } from '@renderhall/mcp-files';
+import { z } from 'zod';
 import { messageOf, text } from './results.js';
 
 /** Saves what results list, once each, and shows the model paths in place of targets. */
@@ -17,8 +18,8 @@ export class Saver implements AsyncDisposable {
       if (paths.length === 0) return shown;
       shown.content = [text(paths.map((path) => `Saved ${path}`).join('\n')), ...shown.content];
       // Some hosts show a model only the structure.
-      const isRecord = structuredContent instanceof Object && !Array.isArray(structuredContent);
-      return isRecord ? { ...shown, structuredContent: { ...structuredContent, paths } } : shown;
+      const fields = z.looseObject({}).safeParse(structuredContent).data;
+      return fields ? { ...shown, structuredContent: { ...fields, paths } } : shown;
     } catch (error) {
       const problem = `The tool ran, but its files could not be saved in ${this.folder}. ${messageOf(error)}`;
       return { isError: true, content: [text(problem), ...shown.content] };

@@ -29,7 +29,8 @@ export class Home {
 
   /** Claims the home until disposed of. The kernel holds the lock, so it ends with this process however that ends. */
   lock(): Disposable {
-    const lock = this.tryLock();
+    // The short wait lets a look by `owner` pass.
+    const lock = this.tryLock('--wait', '0.5');
     if (!lock) {
       throw new CliError(
         'failed',
@@ -42,14 +43,13 @@ export class Home {
 
   /** The pid of the process that has claimed the home, if one has. */
   owner(): number | undefined {
-    using lock = this.tryLock();
+    using lock = this.tryLock('--shared', '--nonblock');
     return lock ? undefined : Number(readFileSync(this.path('run/lock'), 'utf8')) || undefined;
   }
 
-  private tryLock(): Disposable | undefined {
+  private tryLock(...flags: string[]): Disposable | undefined {
     const lock = openSync(join(this.subfolder('run'), 'lock'), 'a');
-    // The short wait lets a look by `owner` pass.
-    const { status } = spawnSync('flock', ['--wait', '0.1', '3'], { stdio: ['ignore', 'ignore', 'inherit', lock] });
+    const { status } = spawnSync('flock', [...flags, '3'], { stdio: ['ignore', 'ignore', 'inherit', lock] });
     if (status === 0) return { [Symbol.dispose]: () => closeSync(lock) };
     closeSync(lock);
     return undefined;

@@ -117,6 +117,14 @@ it('R6: keeps size and digest, serves an encoded file decoded, and passes ranges
   expect([part.status, part.headers.get('content-range'), await part.text()]).toEqual([206, 'bytes 1-2/3', 'bc']);
 });
 
+it('R7: keeps no state, so another instance with its secret serves its targets', async () => {
+  const { call, origin } = await relayed({ answer: askFor({ path: '/in' }) });
+  const [target] = (await call()).result.uploads;
+  const statusWith = async (options) =>
+    (await (await relayTo(`${origin}/mcp`, options)).use(target, { method: 'PUT', body: 'abc' })).status;
+  expect([await statusWith({}), await statusWith({ secret: 't'.repeat(32) })]).toEqual([204, 403]);
+});
+
 it('R7: lets only the caller who got a state or a target use it', async () => {
   const { call, use, calls, transfers } = await relayed({ answer: askFor({ path: '/in' }) });
   const { uploads, requestState } = (await call()).result;
