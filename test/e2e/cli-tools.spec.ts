@@ -20,20 +20,20 @@ beforeAll(async () => {
   assetId = added.split(' ')[0];
 });
 
-it('has a command for every tool', async () => {
+it.concurrent('has a command for every tool', async () => {
   await using client = await connectTo(account);
   const help = await printed('--help');
   for (const { name } of (await client.mcp.client.listTools()).tools)
     expect(help).toContain(`  ${name.replaceAll('_', '-')} `);
 });
 
-it('adds, lists and downloads an asset', async () => {
+it.concurrent('adds, lists and downloads an asset', async () => {
   expect(added).toMatch(/^ast_\w+ +\d+KB +2(\.\d+)? s +160x90 +take.mp4$/);
   expect(await printed('list-media', 'take')).toMatch(new RegExp(`^${assetId} +ready`, 'm'));
   expect(readFileSync(await printed('download-media', assetId, '-o', 'copy.mp4'))).toEqual(take.bytes);
 });
 
-it('waits for an upload, then deletes it', async () => {
+it.concurrent('waits for an upload, then deletes it', async () => {
   const upload = JSON.parse(await printed('create-upload', 'notes.txt', '--json'));
   const shown = printed('get-media', upload.assetId, '--wait');
   await fetch(upload.uploadUrl, { method: 'PUT', body: 'Some notes.' });
@@ -42,14 +42,14 @@ it('waits for an upload, then deletes it', async () => {
   expect(await cli('get-media', upload.assetId)).toMatchObject({ code: 2, stdout: '' });
 });
 
-it('leaves a transcode running, finds it and collects it', async () => {
+it.concurrent('leaves a transcode running, finds it and collects it', async () => {
   const flags = ['--from', '0.5', '--to', '0:01.5', '--loudness', '-16', '--format', 'wav', '--label', 'one second'];
   const jobId = await printed('transcode', take.path, ...flags, '--detach');
   expect(secondsOf(readFileSync(await printed('get-job', jobId, '-o', 'sound')))).toBeCloseTo(1, 1);
   expect(await printed('list-jobs', 'second')).toMatch(new RegExp(`^${jobId} +succeeded +transcode .* one second$`));
 });
 
-it('saves the frames of an inspection', async () => {
+it.concurrent('saves the frames of an inspection', async () => {
   expect(await printed('inspect-media', assetId, '--at', '0.5,1', '-o', 'frames')).toMatch(/^loudness .*\.jpg$/s);
   const starts = readdirSync(join(folder, 'frames')).map((name) =>
     readFileSync(join(folder, 'frames', name)).readUInt16BE(),
@@ -57,7 +57,7 @@ it('saves the frames of an inspection', async () => {
   expect(starts).toEqual([0xffd8, 0xffd8]);
 });
 
-it('cancels a job, after which a wait for it exits with 1', async () => {
+it.concurrent('cancels a job, after which a wait for it exits with 1', async () => {
   await using client = await connectTo(account, { tasks: false });
   const timeline = { scenes: [{ background: 'maroon', duration: 3000 }] };
   const { job } = await client.run('render', { timeline, waitSeconds: 0 });
@@ -65,7 +65,7 @@ it('cancels a job, after which a wait for it exits with 1', async () => {
   expect(await cli('get-job', job.jobId, '--wait')).toMatchObject({ code: 1 });
 });
 
-it('exits with 2 for a URL that the server refuses', async () => {
+it.concurrent('exits with 2 for a URL that the server refuses', async () => {
   expect(await cli('add-media', `${stack.origin}/healthz`)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('urls[0]'),
