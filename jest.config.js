@@ -29,6 +29,8 @@ const withServers = (name) => ({
 
 export default {
   testTimeout: 120_000,
+  // Most specs wait on a worker more than they compute, so even two cores have room for two at a time.
+  maxWorkers: 2,
   projects: [
     { ...shared, displayName: 'unit', roots: ['<rootDir>/apps', '<rootDir>/libs'] },
     withServers('integration'),
