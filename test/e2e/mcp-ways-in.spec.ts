@@ -1,11 +1,11 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { chromium } from 'playwright-core';
+import { describeInChromium, launchChromium } from '../support/browser.js';
 import { connectTo, until } from '../support/index.js';
 import { startProxy } from '../support/tcp-proxy.js';
 import { clip, noise, secondsOf } from './mcp-media.js';
@@ -115,10 +115,10 @@ describe('the main job passes through', () => {
   });
 });
 
-describe('the upload page, behind nginx', () => {
+describeInChromium('the upload page, behind nginx', () => {
   let browser, host;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: String(execFileSync('which', ['chromium'])).trim() });
+    browser = await launchChromium();
     host = caller(nginx.url, account.apiKey, {});
   });
   afterAll(() => browser.close());

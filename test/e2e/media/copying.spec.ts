@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
-import { chromium } from 'playwright-core';
+import { itInChromium, launchChromium } from '../../support/browser.js';
 import { BT709, counter, from, H264, lavfi, make, photo, write } from './support/make.js';
 import { count, numbersOf, probe } from './support/measure.js';
 import { render, run, transcode } from './support/studio.js';
@@ -53,10 +53,10 @@ it('gives a conformant avc1 track, with every parameter set in its header and no
   }
 });
 
-it('plays and seeks across its seams in Chromium', async () => {
+itInChromium('plays and seeks across its seams in Chromium', async () => {
   const { job } = await render(CUTS());
   const { job: asset } = await run('get_media', { assetId: job.outputs[0].assetId });
-  await using browser = await chromium.launch({ executablePath: String(execFileSync('which', ['chromium'])).trim() });
+  await using browser = await launchChromium();
   const page = await browser.newPage();
   const bytes = [...new Uint8Array(await (await fetch(asset.url)).arrayBuffer())];
   const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];

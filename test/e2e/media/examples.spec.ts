@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
 import { mapSources } from '@renderhall/timeline';
-import { chromium } from 'playwright-core';
+import { itInChromium, launchChromium } from '../../support/browser.js';
 import { folder } from './support/make.js';
 import { expectNear, hear, is, loudnessOf, probe, watch } from './support/measure.js';
 import { render, run } from './support/studio.js';
@@ -132,7 +132,7 @@ it('interview: the picture cuts away while the answer goes on', async () => {
   expect([sound.peak(4.5, 6) > -12, sound.peak(9, 10) > -12]).toEqual([true, true]);
 });
 
-it('ladder: every rung plays and seeks in Chromium, from a page on another origin', async () => {
+itInChromium('ladder: every rung plays and seeks in Chromium, from a page on another origin', async () => {
   const { timeline, outputs } = mapSources(JSON.parse(readFileSync('examples/ladder.json', 'utf8')), (source) =>
     join(folder, source),
   );
@@ -143,8 +143,7 @@ it('ladder: every rung plays and seeks in Chromium, from a page on another origi
     response.setHeader('content-type', 'text/html').end('<video muted></video>'),
   );
   await once(site.listen(0, '127.0.0.1'), 'listening');
-  const executablePath = String(execFileSync('which', ['chromium'])).trim();
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${site.address().port}`);
