@@ -1,27 +1,15 @@
-import { copyFile, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import {
-  FORMATS,
-  perSecond,
-  toSeconds,
-  type Format,
-  type Plan,
-  type PlannedOutput,
-  type Quality,
-  type Rate,
-  type Track,
-} from '@renderhall/timeline';
-import { AppError } from '@renderhall/errors';
-import pLimit from 'p-limit';
+import { FORMATS, type Format, type Plan, type PlannedOutput } from '@renderhall/timeline';
 import { ffmpeg } from '../ffmpeg.js';
-import { Graph, type Pad } from '../graph.js';
+import { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
-import { MOST_FRAMES_AHEAD } from '../probe/gops.js';
 import type { Workspace } from '../run.js';
+import { makeGif } from './gif.js';
 import { makeLadder } from './ladder.js';
-import { parameterSetsOf, unite, writeParameterSets } from './parameter-sets.js';
 import { subtitleFile, subtitleInput, tagArguments } from './tags.js';
+import { addTrack, retimed, withAllSets } from './track.js';
 
 /** The finished pieces of an output, as paths: each track's segments in order, the soundtrack, and a JPEG cover. */
 export type Pieces = { tracks: string[][]; soundtrack?: string; cover?: string };
@@ -40,7 +28,6 @@ const CONTAINERS: Partial<Record<Format, string[]>> = {
   flac: ['-f', 'flac'],
   wav: ['-rf64', 'auto', '-f', 'wav'],
 };
-const GIF_FPS: Record<Quality, number> = { draft: 10, standard: 15, high: 25, master: 50 };
 
 /** Joins an output's pieces without encoding them again. Gives the file, or for `hls` its first playlist. */
 export async function assemble(
@@ -83,67 +70,4 @@ export async function assemble(
   args.push(...tagArguments(graph, output, timing.chapters, coverInTag));
   await ffmpeg(graph, [...args, ...(CONTAINERS[format] ?? []), path], workspace);
   return path;
-}
-
-/** The same pieces, with a first one whose header holds the parameter sets of them all. */
-async function withAllSets({ segments, width }: Track, paths: string[], { dir }: Workspace): Promise<string[]> {
-  const [own = [], ...others] = await pLimit(8).map(new Set(paths), parameterSetsOf);
-  const sets = unite([own, ...others].flat());
-  if (!sets) throw new AppError('CHECK_FAILED', 'Two segments have parameter sets that clash.');
-  const [first = '', ...rest] = paths;
-  if (sets.length === own.length) return paths;
-  // An encoded piece is shared with the cache. A copied one is this step's own, and may be very large.
-  const changed = segments[0]?.kind === 'copy' ? first : join(dir, `first-${width}`);
-  if (changed !== first) await copyFile(first, changed);
-  await writeParameterSets(changed, sets);
-  return [changed, ...rest];
-}
-
-function addTrack(graph: Graph, { segments }: Track, paths: string[], rate: Rate): number {
-  let frames = 0;
-  const microseconds = () => Math.round(toSeconds(frames, rate) * 1e6);
-  const entries = segments.map((segment, index) => {
-    // Lengths come from the running total, so their rounding never adds up.
-    const start = microseconds();
-    frames += segment.frames;
-    return `file '${paths[index]?.replaceAll("'", "'\\''")}'\nduration ${microseconds() - start}us\n`;
-  });
-  // Looking ahead would open the second piece, whose header then overwrites the first's.
-  return graph.input(
-    ownInput(graph.file(entries.join('')), ['-nofind_stream_info', '-f', 'concat', '-safe', '0', '-auto_convert', '0']),
-  );
-}
-
-/** Puts every frame exactly on the grid. H.264 decodes up to two frames ahead, however short a segment is. */
-function retimed({ num, den }: Rate, format: Format): string {
-  const tick = `(${den}/${num}/TB)`;
-  const ahead = FORMATS[format].picture === 'h264' ? MOST_FRAMES_AHEAD : 0;
-  return `setts=pts=round(round(PTS/${tick})*${tick}):dts=round((N-${ahead})*${tick}):duration=round(${tick})`;
-}
-
-/** Two passes, because choosing colours in one would hold every frame in memory. */
-async function makeGif(
-  addTracks: (graph: Graph) => number[],
-  quality: Quality,
-  rate: Rate,
-  workspace: Workspace,
-): Promise<void> {
-  const every = Math.ceil(perSecond(rate) / GIF_FPS[quality]);
-  const frames = (graph: Graph): Pad =>
-    graph.chain({ label: `${addTracks(graph)[0]}:v`, type: 'video' }, [
-      `fps=${rate.num}/${rate.den * every}:eof_action=pass`,
-      'format=bgra',
-    ]);
-  const survey = new Graph();
-  const palette = survey.map(survey.chain(frames(survey), ['palettegen']));
-  // The second output shows the watchdog that the pass is moving.
-  await ffmpeg(
-    survey,
-    [...palette, '-update', '1', 'palette.png', ...survey.map(frames(survey)), '-f', 'null', '-'],
-    workspace,
-  );
-  const graph = new Graph();
-  const pads: Pad[] = [frames(graph), { label: `${graph.input(ownInput('palette.png'))}:v`, type: 'video' }];
-  const dithered = graph.chain(pads, ['paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle']);
-  await ffmpeg(graph, [...graph.map(dithered), '-f', 'gif', 'output'], workspace);
 }

@@ -1,33 +1,19 @@
-import { join } from 'node:path';
 import { roundTo, toSeconds, type Media, type Sound } from '@renderhall/timeline';
-import { ffmpeg, unreadable } from '../ffmpeg.js';
-import { Graph } from '../graph.js';
-import { ANIMATED_FORMATS, SEEKABLE_FORMATS, sourceInput, STILL_FORMATS, type Located } from '../input.js';
+import { unreadable } from '../ffmpeg.js';
+import { ANIMATED_FORMATS, sourceInput, type Located } from '../input.js';
 import { plain, ProgramFailed, type Workspace } from '../run.js';
 import { frameRateOf } from './frame-rate.js';
 import { codedOf } from './gops.js';
 import { pictureStream, readHeader, soundStreams, type Header, type Stream } from './header.js';
 import { scanPackets, type Scan } from './packets.js';
 import { probePicture } from './picture.js';
+import { isStill, seekableCopy, seeksExactly } from './seekable-copy.js';
 
 export type PixelLimits = { videoPixels: number; stillPixels: number };
 
 /** `copy` is the path of a seekable copy, which `media` then describes. */
 export type Probed = { media: Media; copy?: string };
 
-const COPIED_CODECS = [
-  'h264',
-  'hevc',
-  'av1',
-  'vp8',
-  'vp9',
-  'mpeg2video',
-  'prores',
-  'dnxhd',
-  'mjpeg',
-  'dvvideo',
-  'ffv1',
-];
 /** Sound that leads the picture by less than this is a codec's run-in, not part of the recording. */
 const RUN_IN_SECONDS = 0.1;
 
@@ -59,49 +45,6 @@ function causeOf(log: string[]): string {
     return 'it is not a video, sound or image format that is supported.';
   return `it is damaged (${plain(log[0] ?? 'no cause given')}).`;
 }
-
-const isStill = ({ container }: Header) => STILL_FORMATS.includes(container);
-
-function seeksExactly(header: Header, scan: Scan): boolean {
-  const { container, format } = header;
-  const picture = pictureStream(header);
-  if (isStill(header) || ANIMATED_FORMATS.includes(container) || scan.streams.size === 0) return true;
-  if (container === 'ogg') return !picture;
-  // A browser's recording has no duration because it has no index either.
-  if (container === 'matroska' && !format.duration) return false;
-  return SEEKABLE_FORMATS.includes(container) && !(picture && scan.streams.get(picture.index)?.untimed);
-}
-
-/** Loses nothing. Sound is decoded, which also evens out the changes of channels and rate that broadcasts have. */
-async function seekableCopy(file: Located, header: Header, limits: PixelLimits, workspace: Workspace): Promise<string> {
-  const picture = pictureStream(header);
-  // Refuses what is too large or undecodable before any time goes into copying it.
-  if (picture) await probePicture(file, header, picture, limits.videoPixels, workspace);
-  const sounds = soundStreams(header);
-  const graph = new Graph();
-  graph.input(sourceInput(file, ['-fflags', '+genpts']), file.name);
-  // These keep no display order, so the times of reordered frames come only from decoding.
-  const isOrdered =
-    !['avi', 'h264', 'hevc', 'mpegvideo', 'asf'].includes(header.container) ||
-    !/^(h264|hevc)$/.test(picture?.codec_name ?? '');
-  const codec = isOrdered && COPIED_CODECS.includes(picture?.codec_name ?? '') ? ['copy'] : LOSSLESS;
-  const video = picture ? ['-map', `0:${picture.index}`, '-fps_mode', 'vfr', '-c:v', ...codec] : [];
-  const [first, second] = sounds.map((sound) => ({ label: `0:${sound.index}`, type: 'audio' }) as const);
-  const audio =
-    first && second ? graph.map(graph.chain([first, second], ['amerge'])) : first ? ['-map', first.label] : [];
-  const flac = [
-    '-c:a',
-    'flac',
-    '-compression_level',
-    '0',
-    ...((sounds[0]?.channels ?? 0) > 8 ? ['-af', 'pan=stereo|c0=c0|c1=c1'] : []),
-  ];
-  if (!picture && !first) throw unreadable(file.name, 'it holds no picture or sound.');
-  await ffmpeg(graph, [...video, ...audio, ...flac, '-f', 'matroska', 'copy'], workspace, { mendTimestamps: true });
-  return join(workspace.dir, 'copy');
-}
-
-const LOSSLESS = ['libx264', '-preset', 'ultrafast', '-qp', '0', '-g', '30', '-vf', 'crop=trunc(iw/2)*2:trunc(ih/2)*2'];
 
 async function describe(
   file: Located,

@@ -2,13 +2,12 @@ import type { Rate, Warning } from '../media.js';
 import { toFrames, toSeconds } from '../rate.js';
 import type { Audio, Timeline } from '../schema/timeline.js';
 import type { Clip, Fade, Mix, Span } from '../work.js';
+import { declick, DECLICK_SECONDS, joinRuns, withFades } from './clips.js';
 import { seconds } from './refuse.js';
-import { endOf, overlapOf, type Slot } from './schedule.js';
+import { endOf, type Slot } from './schedule.js';
 import type { Audible, Sources } from './sources.js';
 import { playedSpanIn, repeats } from './timing.js';
 
-/** Long enough to take the click out of a cut, and too short to hear. */
-const DECLICK_SECONDS = 0.004;
 /** A loop up to this long is repeated from memory. A longer one is read again each time round. */
 const LOOP_IN_MEMORY_SECONDS = 60;
 const NOTICEABLE_SECONDS = 0.5;
@@ -23,14 +22,9 @@ export function mixOf(timeline: Timeline, slots: Slot[], shape: SoundShape, give
   const context = { ...given, samples: { num: shape.sampleRate, den: 1 } };
   const frames = slots.reduce((most, slot) => Math.max(most, endOf(slot)), 0);
   const room: Room = { ...inSamples({ start: 0, frames }, context), name: 'the timeline' };
+  const ofScenes = slots.flatMap((slot, index) => sceneClips(slot, slots[index + 1], context));
   const clips = [
-    ...declick(
-      joinRuns(
-        slots.flatMap((slot, index) => sceneClips(slot, slots[index + 1], context)),
-        context,
-      ),
-      context,
-    ),
+    ...declick(joinRuns(ofScenes, context.samples), context.samples),
     ...slots.flatMap(({ scene, path, ...span }) =>
       narrationClips(scene, `${path}.`, sceneRoom(span, context), context),
     ),
@@ -74,12 +68,6 @@ function sceneClips(slot: Slot, next: Slot | undefined, context: Context): Clip[
   const fades = [crossfade('in', slot), ...(next ? [crossfade('out', next)] : [])];
   const clips = [...own, ...addedClips(scene, `${path}.`, sceneRoom(slot, context), context)];
   return clips.map((clip) => withFades(clip, fades));
-}
-
-function withFades(clip: Clip, fades: Fade[]): Clip {
-  const span = { start: clip.start, frames: clip.length };
-  const touching = fades.filter((fade) => overlapOf(span, { start: fade.start, frames: fade.length }));
-  return { ...clip, fades: [...clip.fades, ...touching] };
 }
 
 /** The `audio` of a scene or the timeline, and the sound of its layers. */
@@ -138,63 +126,4 @@ function playedClips(item: Audio, path: string, source: Audible, room: Room, con
   const pieces = loop && !inMemory ? repeats(span, period) : [span];
   const changes = { from, volume, ducked: duck, ...(inMemory && { period }) };
   return pieces.map((piece) => withFades(clipOf(source.sha256, piece, changes), fades));
-}
-
-/** Scenes that carry on from one another in the same source play as one clip, with no seam. */
-function joinRuns(clips: Clip[], { samples }: Context): Clip[] {
-  const joined: Clip[] = [];
-  const latest = new Map<string, Clip>();
-  for (const clip of clips) {
-    const last = latest.get(clip.source);
-    const carriesOn =
-      last?.start === clip.start - (last?.length ?? 0) &&
-      (['speed', 'volume', 'ducked'] as const).every((name) => last[name] === clip[name]) &&
-      Math.abs(last.from + toSeconds(last.length, samples) * last.speed - clip.from) < 0.001 &&
-      !(last.period || clip.period) &&
-      !last.fades.some((fade) => fade.type === 'out') &&
-      !clip.fades.some((fade) => fade.type === 'in');
-    if (carriesOn) Object.assign(last, { length: last.length + clip.length, fades: [...last.fades, ...clip.fades] });
-    else latest.set(clip.source, joined[joined.push({ ...clip }) - 1] ?? clip);
-  }
-  return joined;
-}
-
-/** Softens each cut between scenes. The very start and end of the mix are left as the source has them. */
-function declick(clips: Clip[], { samples }: Context): Clip[] {
-  const last = clips.reduce((most, clip) => Math.max(most, clip.start + clip.length), 0);
-  return clips.map((clip) => {
-    const length = Math.min(toFrames(DECLICK_SECONDS, samples), Math.floor(clip.length / 2));
-    const end = clip.start + clip.length;
-    const rise: Fade[] = clip.start > 0 ? [{ type: 'in', start: clip.start, length, shape: 'ramp' }] : [];
-    const fall: Fade[] = end < last ? [{ type: 'out', start: end - length, length, shape: 'ramp' }] : [];
-    return withFades(
-      clip,
-      [...rise, ...fall].filter(({ type }) => !clip.fades.some((fade) => fade.type === type)),
-    );
-  });
-}
-
-/** The sound of some frames, for drawing a waveform. It counts from their start, so it moves with its scene. */
-export function mixWithin(mix: Mix, frames: Span, rate: Rate): Mix {
-  const samples = { num: mix.sampleRate, den: 1 };
-  const span = {
-    start: toFrames(toSeconds(frames.start, rate), samples),
-    frames: toFrames(toSeconds(frames.frames, rate), samples),
-  };
-  const clips = mix.clips.flatMap((clip) => {
-    const part = overlapOf({ start: clip.start, frames: clip.length }, span);
-    if (!part) return [];
-    const skipped = (part.start - clip.start) % (clip.period ?? Infinity);
-    const from = clip.from + toSeconds(skipped, samples) * clip.speed;
-    const shown = {
-      ...clip,
-      start: part.start - span.start,
-      fades: [],
-      volume: clip.ducked ? clip.volume / 4 : clip.volume,
-    };
-    const head = Math.min(part.frames, (clip.period ?? Infinity) - skipped);
-    const tail = { ...shown, start: shown.start + head, length: part.frames - head };
-    return [{ ...shown, from, length: head, period: undefined }, ...(tail.length > 0 ? [tail] : [])];
-  });
-  return { ...mix, length: span.frames, clips };
 }

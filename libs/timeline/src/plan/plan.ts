@@ -1,33 +1,24 @@
 import type { Cue, Limits, Rate, Size, Warning } from '../media.js';
-import { perSecond, toFrames, toSeconds } from '../rate.js';
+import { toSeconds } from '../rate.js';
 import { FORMATS, type Format, type Metadata, type Quality } from '../schema/output.js';
 import type { EditRequest } from '../schema/requests.js';
 import type { Scene } from '../schema/timeline.js';
-import type { Copy, PictureEncoding, Segment, SilenceSearch, Soundtrack } from '../work.js';
-import { copiesOf } from './copies.js';
-import { frameCost } from './cost.js';
+import type { Segment, SilenceSearch, Soundtrack } from '../work.js';
 import { briefOf, editOf, type Edit } from './edit.js';
 import { shrunk } from './geometry.js';
 import { silenceSearchOf, trimOf } from './lengths.js';
 import { resolveOutputs, type Target } from './outputs.js';
 import { field, refuse, refuseOverLimit, seconds } from './refuse.js';
-import { endOf } from './schedule.js';
-import { segmentOf } from './segments.js';
 import type { Sources } from './sources.js';
-import { stretchesOf } from './stretches.js';
+import { gridFrames, trackOf, type Track } from './tracks.js';
 import { layoutWarnings, sourceWarnings, summarize } from './warnings.js';
 
-/** CPU seconds that a segment aims to stay under: short enough to share out, long enough to compress well. */
-const SEGMENT_COST = 16;
-const GRID_SECONDS = [16, 8, 4, 2, 1];
-const LADDER_KEYFRAME_SECONDS = 2;
 const MAX_GIF_SECONDS = 600;
 /** The size that podcast directories ask for. */
 const COVER_PIXELS = 1400;
 const HAS_COVER: Format[] = ['mp4', 'mp3', 'm4a', 'm4b', 'opus', 'flac'];
 const HAS_TAGS: Format[] = [...HAS_COVER, 'webm', 'mov', 'wav'];
 
-export type Track = Size & { segments: (Segment | Copy)[] };
 export type Chapter = { start: number; end: number; title: string };
 
 export type PlannedOutput = {
@@ -120,39 +111,6 @@ export function plan(
     batches: batchesOf(outputs),
     warnings: summarize([...sourceWarnings(sources.all()), ...edit.warnings, ...layouts]),
   };
-}
-
-function encodingOf({ format, quality }: Target, rate: Rate): PictureEncoding {
-  const keyframeEvery = format === 'hls' ? toFrames(LADDER_KEYFRAME_SECONDS, rate) : undefined;
-  return { codec: FORMATS[format].picture ?? 'h264', quality, keyframeEvery };
-}
-
-/** The grid comes in a few sizes only, so that requests that differ a little still share segments. */
-function gridFrames(targets: Target[], rate: Rate): number {
-  const costs = targets.flatMap((target) => target.sizes.map((size) => frameCost(size, encodingOf(target, rate))));
-  const costPerSecond = Math.max(...costs) * perSecond(rate);
-  const length = GRID_SECONDS.find((each) => each * costPerSecond <= SEGMENT_COST) ?? 1;
-  return length * Math.max(1, Math.round(perSecond(rate)));
-}
-
-function trackOf(target: Target, size: Size, grid: number, edit: Edit, copying: boolean): Track {
-  const frame = { ...size, canvas: edit.canvas };
-  const copies = copying && target.format === 'mp4' ? copiesOf(edit, size, target.quality) : undefined;
-  const encoding = { ...encodingOf(target, edit.rate), ...(copies && { besideCopies: true }) };
-  const stretches = stretchesOf(edit, grid, copies ?? []);
-  if (target.format !== 'jpg') {
-    const encoded = stretches.map((each) => ({ ...segmentOf(each, edit, frame, encoding), start: each.start }));
-    const pieces = [...encoded, ...(copies ?? [])].sort((a, b) => a.start - b.start);
-    return { ...size, segments: pieces.map(({ start: _, ...piece }) => piece) };
-  }
-  const { at = 0, path } = target;
-  const duration = toSeconds(edit.frames, edit.rate);
-  const wanted = Math.min(edit.frames - 1, toFrames(at, edit.rate));
-  const stretch = stretches.find((each) => endOf(each) > wanted);
-  if (!stretch || at > duration) refuse(`${path}.at is ${seconds(at)}, but the output lasts ${seconds(duration)}.`);
-  // A transition cannot be entered halfway.
-  const part = stretch.transition ? stretch : { ...stretch, start: wanted, frames: 1 };
-  return { ...size, segments: [segmentOf(part, edit, frame, { ...encoding, pick: wanted - part.start })] };
 }
 
 /** The first frame of a scene, as a JPEG. */
