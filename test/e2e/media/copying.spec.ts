@@ -102,6 +102,11 @@ it('copies no GOP that a layer, a redaction or a transition touches', async () =
   expect(job.stats.framesCopied).toBe(5 * 25);
 });
 
+it('copies a source that repeats its parameter sets at each keyframe, as cameras and streams do', async () => {
+  const { path, job } = await transcode(source('repeating.ts'), { from: 0.6, to: 3.2 });
+  expect([job.stats.framesCopied, numbersOf(path)]).toEqual([50, count(15, 65)]);
+});
+
 it('copies from the more used of two encoders', async () => {
   const { path, job } = await render({
     scenes: [

@@ -60,9 +60,13 @@ export async function copyGops(copy: Copy, sources: OpenSources, workspace: Work
   const isIdr = Math.abs(((pts ?? NaN) * (num ?? 0)) / (den ?? 1) - timeOf(first)) < toSeconds(0.5, rate);
   if (!isIdr) throw doubt(`frame ${first} is not an IDR`);
   const [known, inBand] = await Promise.all([parameterSetsOf(inFolder('copy')), readFile(inFolder('sets'))]);
-  for (let at = 0; at < inBand.length;) {
-    const set = inBand.subarray(at + 4, (at += 4 + inBand.readUInt32BE(at)));
-    if (!known.some((each) => each.equals(set))) throw doubt('its parameter sets change');
-  }
+  // The filter writes them with start codes, whatever the source has.
+  const sets = inBand
+    .toString('latin1')
+    .replaceAll('\0\0\0\x01', '\0\0\x01')
+    .split('\0\0\x01')
+    .map((set) => Buffer.from(set, 'latin1'));
+  if (sets.some((set) => set.length > 0 && !known.some((each) => each.equals(set))))
+    throw doubt('its parameter sets change');
   return { path: inFolder('copy'), isBlack: (await stat(inFolder('lit'))).size === 0, warnings: [] };
 }
