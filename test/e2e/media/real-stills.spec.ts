@@ -55,6 +55,29 @@ it('turns a photo by its EXIF orientation, and carries none of its EXIF over', a
   expect(readFileSync(path, 'latin1')).not.toContain('Exif');
 });
 
+it('converts a phone’s Display P3 photo, and leaves the same pixels alone without its profile', async () => {
+  const jpeg = readFileSync(make('p3.jpg', lavfi(flat('0xc87850', 1)), STILL, '-pix_fmt yuvj444p -q:v 1'));
+  const profile = Buffer.concat([
+    Buffer.from('ICC_PROFILE\0\x01\x01'),
+    Buffer.alloc(36),
+    Buffer.from('acspAPPL'),
+    Buffer.from('Display P3', 'utf16le').swap16(),
+  ]);
+  const marker = Buffer.from([0xff, 0xe2, 0, profile.length + 2]);
+  const sources = [
+    write('untagged.jpg', jpeg),
+    write('tagged.jpg', Buffer.concat([jpeg.subarray(0, 2), marker, profile, jpeg.subarray(2)])),
+  ];
+  const { frames } = watch(
+    (await render({ width: 64, height: 48, fps: 1, scenes: sources.map((source) => ({ source, duration: 1 })) })).path,
+  );
+  expectNear(
+    frames.flatMap((frame) => frame.rgb()),
+    [200, 120, 80, 213, 115, 70],
+    4,
+  );
+});
+
 it('blends a PNG’s alpha, and shows nothing of the colour under its clear part', async () => {
   const thirds =
     "format=gbrap,geq=r='255*lt(X,214)':g='255*gte(X,214)':b=0:a='if(lt(X,106),255,128*lt(X,214))',format=rgba";

@@ -7,6 +7,7 @@ import { codedOf } from './gops.js';
 import { pictureStream, readHeader, soundStreams, type Header, type Stream } from './header.js';
 import { scanPackets, type Scan } from './packets.js';
 import { probePicture } from './picture.js';
+import { profileOf } from './profile.js';
 import { isStill, seekableCopy, seeksExactly } from './seekable-copy.js';
 
 export type PixelLimits = { videoPixels: number; stillPixels: number };
@@ -71,7 +72,8 @@ async function describe(
   const isSingle = isStill(header) || (packets.count === 1 && audio.length === 0);
   const maxPixels = isSingle ? limits.stillPixels : limits.videoPixels;
   const { picture, startsAt } = await probePicture(file, header, stream, maxPixels, workspace);
-  if (isSingle) return { kind: 'still', picture };
+  if (isSingle)
+    return { kind: 'still', picture: { ...picture, color: { ...picture.color, ...(await profileOf(file)) } } };
 
   const origin = soundStart !== undefined && soundStart < startsAt - RUN_IN_SECONDS ? soundStart : startsAt;
   const rate = frameRateOf(packets.times, stream.r_frame_rate);
