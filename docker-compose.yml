@@ -29,7 +29,7 @@ x-health: &health
 services:
   api:
     <<: *app
-    command: [node, --env-file=/secrets/settings.env, dist/apps/api/main.js]
+    command: [node, --heap-growing-percent=10, --env-file=/secrets/settings.env, dist/apps/api/main.js]
     environment:
       PORT: ${PORT:-7420}
       RENDERHALL_BIND: 0.0.0.0
@@ -43,7 +43,7 @@ services:
 
   worker:
     <<: *app
-    command: [node, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
+    command: [node, --heap-growing-percent=10, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
     # Unnamed, so that each replica has a scratch volume of its own.
     volumes: ['secrets:/secrets:ro', /scratch]
     healthcheck:

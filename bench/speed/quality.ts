@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { assemble, encodeSegments, probe, subfolder, type OpenSource } from '@renderhall/ffmpeg';
 import { JobRequest, mapSources, plan, Sources, type EditRequest, type Segment } from '@renderhall/timeline';
@@ -23,7 +23,9 @@ export async function ownLossless({ tool, request }: Workload, folder: string): 
   mapSources(request, (name) => (names.add(name), name));
   const sources = new Map<string, OpenSource & { sha256: string }>();
   for (const name of names) {
-    const file = { name, location: input(name) };
+    // As on a worker, the path has no extension.
+    const file = { name, location: join(workspace.dir, `source${sources.size}`) };
+    symlinkSync(input(name), file.location);
     sources.set(name, { ...file, sha256: name, media: (await probe(file, LIMITS, workspace)).media });
   }
   const planned = plan(JobRequest.parse({ tool, request }) as EditRequest, new Sources(sources), LIMITS, {

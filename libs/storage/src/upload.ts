@@ -59,7 +59,7 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   let sentBytes = 0;
   const tags = await pLimit(2).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
-    const open = () => createReadStream(path, { start, end: start + length - 1, highWaterMark: 1024 * 1024 });
+    const open = () => createReadStream(path, { start, end: start + length - 1, highWaterMark: 256 * 1024 });
     const tag = await upload.send({ index, size: length, open });
     sentBytes += length;
     options.onProgress?.(sentBytes, size);

@@ -13,12 +13,8 @@ import { EIGHT_BIT, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
  * quality cheaply (macroblock tree, adaptive quantisation, 8x8 intra) and drops the searches that buy little.
  */
 const X264: Record<Quality, [preset: string, crf: number, ...parameters: string[]]> = {
-  draft: ['superfast', 27, 'subme=0:b-adapt=0:weightp=0:scenecut=0:partitions=i8x8'],
-  standard: [
-    'superfast',
-    19.3,
-    'mbtree=1:rc-lookahead=10:subme=0:b-adapt=0:weightp=0:weightb=0:scenecut=0:partitions=i8x8',
-  ],
+  draft: ['superfast', 27, 'b-adapt=0:weightp=0:scenecut=0:partitions=i8x8'],
+  standard: ['superfast', 19.5, 'mbtree=1:rc-lookahead=10:b-adapt=0:weightp=0:weightb=0:scenecut=0:partitions=i8x8'],
   high: ['fast', 18],
   master: ['fast', 12],
 };
