@@ -5,10 +5,12 @@ import type { FastifyReply } from 'fastify';
 import { contentType } from 'mime-types';
 import { packageFolder } from '../package.js';
 
-const HEADERS = {
+export const webFolder = join(packageFolder, 'dist/apps/web');
+
+export const WEB_HEADERS = {
   'content-security-policy': [
     "default-src 'none'",
-    ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+    ...['script', 'style', 'img', 'media', 'connect'].map((kind) => `${kind}-src 'self'`),
     ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
   ].join('; '),
   'x-content-type-options': 'nosniff',
@@ -21,7 +23,7 @@ const HEADERS = {
 /** Sends a file of the built apps/web. Its pages name all else by relative address, so they work under any prefix. */
 export async function sendWebFile(reply: FastifyReply, name: string): Promise<void> {
   const type = /^[\w-]+\.\w+$/.test(name) && contentType(name);
-  const content = type && (await readFile(join(packageFolder, 'dist/apps/web', name)).catch(() => undefined));
+  const content = type && (await readFile(join(webFolder, name)).catch(() => undefined));
   if (!content) throw new HttpException('There is no such file.', 404);
-  reply.headers({ ...HEADERS, 'content-type': type }).send(content);
+  reply.headers({ ...WEB_HEADERS, 'content-type': type }).send(content);
 }
