@@ -1,17 +1,20 @@
 /** From the top down. A lib may import only from the rows below its own. */
 const LAYERS = [
-  ['intake'],
+  ['intake', 'monitoring', 'webhooks'],
   ['render'],
   ['jobs'],
-  ['assets', 'accounts', 'providers'],
+  ['assets', 'providers'],
+  ['accounts'],
   ['ffmpeg'],
   ['timeline'],
-  ['storage', 'database'],
+  ['storage', 'database', 'outbound'],
   ['config', 'errors'],
   ['mcp-files'],
 ];
 
 const TESTS = '\\.spec\\.ts$|/testing/';
+/** The types of the operator's API, which the dashboard shares. */
+const ADMIN_WIRE = '^apps/api/src/admin/wire\\.ts$';
 const libs = (...names) => `^libs/(${names.join('|')})/`;
 const packages = (...names) => `^node_modules/(${names.join('|')})/`;
 const forbid = (name, from, to) => ({ name, severity: 'error', from: { path: from, pathNot: TESTS }, to });
@@ -25,7 +28,7 @@ export default {
       }),
     ),
     forbid('libs-import-no-app', '^libs/', { path: '^apps/' }),
-    forbid('apps-import-no-other-app', '^apps/([^/]+)/', { path: '^apps/', pathNot: '^apps/$1/' }),
+    forbid('apps-import-no-other-app', '^apps/([^/]+)/', { path: '^apps/', pathNot: ['^apps/$1/', ADMIN_WIRE] }),
     forbid('only-through-the-index', '^(apps|libs)/([^/]+)/', { path: '^libs/', pathNot: '^$1/$2/|/src/index\\.ts$' }),
     forbid('api-runs-no-ffmpeg', '^apps/api/', { path: libs('render', 'ffmpeg'), reachable: true }),
     forbid('jobs-knows-no-media', libs('jobs'), { path: libs('timeline', 'ffmpeg', 'assets') }),
@@ -38,7 +41,8 @@ export default {
     }),
     forbid('only-the-runner-spawns', '^(libs/(?!ffmpeg/)|apps/(?!cli/))', { path: '^child_process$' }),
     forbid('no-test-code', '^(apps|libs)/', { path: `${TESTS}|^test/` }),
-    forbid('only-production-packages', '^(apps|libs)/', {
+    // The pages are bundled with all that they import.
+    forbid('only-production-packages', '^(apps/(?!web/)|libs/)', {
       dependencyTypes: ['npm-dev', 'npm-no-pkg'],
       dependencyTypesNot: ['type-only'],
     }),

@@ -25,7 +25,10 @@ beforeAll(async () => {
   team = await server.newAccount();
   const oauth = { RENDERHALL_OAUTH_ISSUER: issuer, RENDERHALL_OAUTH_SCOPE: 'render' };
   const mapped = { ...oauth, RENDERHALL_OAUTH_ACCOUNTS: `ada==${team.id}`, RENDERHALL_OAUTH_AUDIENCE: 'api://render' };
-  [open, listed] = await Promise.all([server.startReplica(oauth), server.startReplica(mapped)]);
+  [open, listed] = await Promise.all([
+    server.startReplica({ ...oauth, RENDERHALL_OAUTH_ACCOUNTS: '*' }),
+    server.startReplica(mapped),
+  ]);
 });
 afterAll(() => Promise.all([open.stop(), listed.stop()]));
 

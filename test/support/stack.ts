@@ -67,6 +67,7 @@ function viewOf(home: string, settings: Settings) {
     origin,
     url,
     apiKey: settings.RENDERHALL_API_KEY,
+    operatorKey: settings.RENDERHALL_OPERATOR_KEY,
     logs: (name: string) => readFileSync(join(home, 'logs', `${name}.log`), 'utf8'),
     /** Another account, with nothing in it and nothing cached. */
     async newAccount() {

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { Accounts } from '@renderhall/accounts';
+import { Keys } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import { ApiModule } from './api.module.js';
 import { createApp } from './app.js';
@@ -11,5 +11,5 @@ const app = await createApp(ApiModule);
 app.enableShutdownHooks();
 
 const { port, bind, firstKey } = app.get(Config).api;
-if (firstKey) await app.get(Accounts).ensureFirstAccount(firstKey);
+if (firstKey) await app.get(Keys).setFirstKey(firstKey);
 await app.listen(port, bind);

@@ -1,12 +1,14 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '@renderhall/config';
-import { LONE_PROBE, QUEUES, StepRunner, Valkey } from '@renderhall/jobs';
+import { LONE_PROBE, QUEUES, StepRunner, Valkey, type QueueName } from '@renderhall/jobs';
 import { Renderer } from '@renderhall/render';
-import { WaitingError, Worker, type Job } from 'bullmq';
+import { DelayedError, WaitingError, Worker, type Job } from 'bullmq';
 
 /** A dead worker's steps go to another within the lock's life and two checks. A live one renews at half of it. */
 const LOCK_MS = 10_000;
 const STALL_CHECK_MS = 2500;
+/** These steps only wait on the network. */
+const PROVIDER_SLOTS = 16;
 
 /** Takes steps from each queue for as long as the process lives. */
 @Injectable()
@@ -14,6 +16,7 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly log = new Logger(Processors.name);
   private readonly shutdown = new AbortController();
   private workers: Worker[] = [];
+  private isDraining = false;
 
   constructor(
     private readonly config: Config,
@@ -24,10 +27,16 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     const { concurrency } = this.config.worker;
+    const slots: Record<QueueName, number> = {
+      encode: concurrency,
+      quick: concurrency * 2,
+      import: concurrency * 2,
+      provider: PROVIDER_SLOTS,
+    };
     this.workers = QUEUES.map((queue) =>
       new Worker(queue, (entry, token) => this.process(entry, token), {
         connection: this.valkey.connect(null),
-        concurrency: queue === 'encode' ? concurrency : concurrency * 2,
+        concurrency: slots[queue],
         lockDuration: LOCK_MS,
         stalledInterval: STALL_CHECK_MS,
         // The step's row counts the deaths, and ends the job well before this.
@@ -43,10 +52,24 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
     await Promise.all(closed);
   }
 
+  /** A draining worker finishes the steps that it has, and takes no more. */
+  async setDraining(isDraining: boolean): Promise<void> {
+    if (isDraining === this.isDraining || this.workers.length === 0) return;
+    this.isDraining = isDraining;
+    await Promise.all(this.workers.map((worker) => (isDraining ? worker.pause(true) : worker.resume())));
+    this.log.log(isDraining ? 'draining' : 'taking steps again');
+  }
+
   private async process(entry: Job, token?: string): Promise<void> {
-    if (entry.name === LONE_PROBE) return this.renderer.probe(entry.id ?? '', this.shutdown.signal);
-    if ((await this.runner.run(entry.id ?? '', this.renderer.handle, this.shutdown.signal)) === 'settled') return;
-    await entry.moveToWait(token);
-    throw new WaitingError();
+    const { signal } = this.shutdown;
+    if (entry.name === LONE_PROBE) return this.renderer.probe(entry.id ?? '', signal);
+    const outcome = await this.runner.run(entry.id ?? '', this.renderer.handle, signal);
+    if (outcome === 'settled') return;
+    if (outcome === 'handed back') {
+      await entry.moveToWait(token);
+      throw new WaitingError();
+    }
+    await entry.moveToDelayed(outcome.getTime(), token);
+    throw new DelayedError();
   }
 }

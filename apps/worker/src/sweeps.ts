@@ -4,6 +4,7 @@ import { UploadSweeper } from '@renderhall/assets';
 import { Reconciler } from '@renderhall/jobs';
 import { Scratch, WorkCache } from '@renderhall/render';
 import { ObjectStore } from '@renderhall/storage';
+import { Presence } from './presence.js';
 
 /** Longer than any upload's target lives, so that only abandoned ones are aborted. */
 const STALE_UPLOAD_MS = 3 * 24 * 3600_000;
@@ -15,6 +16,7 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly shutdown = new AbortController();
 
   constructor(
+    private readonly presence: Presence,
     private readonly reconciler: Reconciler,
     private readonly scratch: Scratch,
     private readonly cache: WorkCache,
@@ -24,6 +26,7 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     void this.every(5, 'heartbeat', () => this.scratch.touch());
+    void this.every(1, 'presence', () => this.presence.report());
     void this.every(2, 'reconcile', () => this.reconciler.reconcile());
     void this.every(10, 'orphans', () => this.reconciler.probeOrphans());
     void this.every(60, 'uploads', () => this.uploads.sweep());

@@ -5,6 +5,7 @@ import { JobsModule } from '@renderhall/jobs';
 import { RenderModule } from '@renderhall/render';
 import { StorageModule } from '@renderhall/storage';
 import { LoggerModule } from 'nestjs-pino';
+import { Presence } from './presence.js';
 import { Processors } from './processors.js';
 import { Sweeps } from './sweeps.js';
 
@@ -20,6 +21,6 @@ import { Sweeps } from './sweeps.js';
     RenderModule,
     StorageModule,
   ],
-  providers: [Processors, Sweeps],
+  providers: [Presence, Processors, Sweeps],
 })
 export class WorkerModule {}

@@ -1,2 +1,6 @@
-export { Accounts, AccountsModule, hashKey } from './accounts.js';
 export { AccessTokens, IssuerUnavailable } from './access-tokens.js';
+export { Accounts, LimitChanges, Name, type AccountSummary } from './accounts.js';
+export { AccountsModule } from './accounts.module.js';
+export { Doorkeeper, type Visitor } from './doorkeeper.js';
+export { hashKey, Keys, type KeySummary } from './keys.js';
+export { Quotas, type Limits, type Usage } from './quotas.js';

@@ -9,4 +9,4 @@ export { isText, readTextPage } from './text.js';
 export { Tickets } from './tickets.js';
 export { UploadSweeper } from './upload-sweeper.js';
 export { Uploads, type StoredUpload } from './uploads.js';
-export { privateAddress, vetUrl } from './url-policy.js';
+export { vetUrl } from '@renderhall/outbound';

@@ -1,5 +1,6 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { z } from 'zod';
+import type { GenerationSettings } from './generation-settings.js';
 import { list, Settings } from './settings.js';
 
 /** The settings of a server process, checked once at boot. */
@@ -44,6 +45,7 @@ export class Config {
       allowedHosts,
       secret: RENDERHALL_SECRET,
       firstKey: RENDERHALL_API_KEY,
+      operatorKey: this.settings.RENDERHALL_OPERATOR_KEY,
     };
   }
 
@@ -56,11 +58,10 @@ export class Config {
     if (!issuer) return undefined;
     const { RENDERHALL_OAUTH_AUDIENCE: audience, RENDERHALL_OAUTH_ACCOUNTS: pairs } = this.settings;
     const resource = `${this.api.publicUrl}/mcp`;
+    const entries = list(pairs).filter((pair) => pair !== '*');
     // A subject may itself hold an equals sign.
-    const accounts = pairs
-      ? new Map(list(pairs).map((pair) => pair.split(/=(?=[^=]*$)/) as [string, string]))
-      : undefined;
-    return { issuer, resource, audience: audience ?? resource, scope, accounts };
+    const accounts = new Map(entries.map((pair) => pair.split(/=(?=[^=]*$)/) as [string, string]));
+    return { issuer, resource, audience: audience ?? resource, scope, accounts, admitsAll: list(pairs).includes('*') };
   }
 
   get privateOrigins() {
@@ -86,7 +87,26 @@ export class Config {
       stillPixels: this.settings.RENDERHALL_MAX_STILL_PIXELS,
       outputSeconds: this.settings.RENDERHALL_MAX_OUTPUT_SECONDS,
       scenes: this.settings.RENDERHALL_MAX_SCENES,
+      speechCharacters: this.settings.RENDERHALL_MAX_SPEECH_CHARACTERS,
+      variants: this.settings.RENDERHALL_MAX_VARIANTS,
       waitingJobs: this.settings.RENDERHALL_MAX_WAITING_JOBS,
     };
+  }
+
+  /** For an account that has none of its own. */
+  get accountLimits() {
+    return {
+      maxStoredBytes: this.settings.RENDERHALL_MAX_STORED_BYTES ?? null,
+      maxWaitingJobs: this.settings.RENDERHALL_MAX_WAITING_JOBS,
+      maxRequestsPerMinute: this.settings.RENDERHALL_MAX_REQUESTS_PER_MINUTE,
+    };
+  }
+
+  get generation(): GenerationSettings {
+    return this.settings;
+  }
+
+  get retentionDays() {
+    return this.settings.RENDERHALL_RETENTION_DAYS;
   }
 }

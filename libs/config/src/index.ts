@@ -1,3 +1,4 @@
 export { Config } from './config.js';
 export { ConfigModule } from './config.module.js';
 export { Settings } from './settings.js';
+export { GenerationSettings } from './generation-settings.js';

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { GenerationSettings } from './generation-settings.js';
 
 const KIB = 1024;
 const count = z.coerce.number().int().positive();
-export const list = (text: string) => text.match(/[^\s,]+/g) ?? [];
+export const list = (text: string): string[] => text.match(/[^\s,]+/g) ?? [];
 const secureUrl = z
   .url({ protocol: /^https?$/ })
   .regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/, 'Use https, or http on loopback.');
@@ -23,6 +24,7 @@ export const Settings = z.object({
     ),
   RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
   RENDERHALL_API_KEY: z.string().optional().describe('The first account’s key.'),
+  RENDERHALL_OPERATOR_KEY: z.string().min(8).optional().describe('Opens `/admin` and `/metrics`.'),
   RENDERHALL_OAUTH_ISSUER: secureUrl.optional().describe('Also accept access tokens from this OAuth issuer.'),
   RENDERHALL_OAUTH_AUDIENCE: z.string().optional().describe('The `aud` of a token. Default: the MCP address.'),
   RENDERHALL_OAUTH_SCOPE: z
@@ -32,14 +34,18 @@ export const Settings = z.object({
     .describe('A scope that every token must have.'),
   RENDERHALL_OAUTH_ACCOUNTS: z
     .string()
-    .refine((text) => list(text).every((pair) => /.=./.test(pair)), 'Write each as SUBJECT=ACCOUNT.')
-    .optional()
-    .describe('Who may sign in, as `SUBJECT=ACCOUNT` with commas between. Default: every subject, to its own account.'),
+    .refine((text) => list(text).every((pair) => /.=.|^\*$/.test(pair)), 'Write each as SUBJECT=ACCOUNT, or *.')
+    .default('')
+    .describe(
+      'Who may sign in, as `SUBJECT=ACCOUNT` with commas between. `*` gives every other subject an account of its own.',
+    ),
   RENDERHALL_PRIVATE_ORIGINS: z
     .string()
     .refine((text) => list(text).every((url) => /^https?:/.test(URL.parse(url)?.origin ?? '')), 'Write each as a URL.')
     .default('')
-    .describe('Origins, with commas between, that may be fetched although they are private or plain http.'),
+    .describe(
+      'Origins, with commas between, that imports and webhooks may reach although they are private or plain http.',
+    ),
   RENDERHALL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The log level.'),
 
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).describe('Postgres.'),
@@ -60,6 +66,11 @@ export const Settings = z.object({
     .describe('Where a worker keeps files in progress. Default: the temp folder.'),
   RENDERHALL_CONCURRENCY: count.optional().describe('Encodes at once on one worker. Default: one a core.'),
   RENDERHALL_CACHE_BYTES: count.default(50e9).describe('How much finished work the bucket keeps for re-edits.'),
+  RENDERHALL_RETENTION_DAYS: z.coerce
+    .number()
+    .positive()
+    .optional()
+    .describe('Deletes sources and outputs this long after their last use. Default: they are kept.'),
 
   RENDERHALL_MAX_FILE_BYTES: count.default(100e9).describe('The largest file.'),
   RENDERHALL_MAX_INLINE_BYTES: count.default(KIB * KIB).describe('Inline file data in one call.'),
@@ -69,5 +80,11 @@ export const Settings = z.object({
   RENDERHALL_MAX_OUTPUT_SECONDS: count.default(24 * 3600).describe('The longest output.'),
   RENDERHALL_MAX_SCENES: count.default(2000).describe('Scenes in a timeline.'),
   RENDERHALL_MAX_WAITING_JOBS: count.default(10_000).describe('Unfinished jobs of one account.'),
+  RENDERHALL_MAX_STORED_BYTES: count.optional().describe('The assets of one account. Default: no limit.'),
+  RENDERHALL_MAX_REQUESTS_PER_MINUTE: count
+    .default(600_000)
+    .describe('MCP requests of one account, on each API replica.'),
+
+  ...GenerationSettings.shape,
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { newId, type Database, type Job, type Prisma, type Step, type Transaction } from '@renderhall/database';
+import type { AppError } from '@renderhall/errors';
 import type { Dispatcher } from './dispatcher.js';
 import type { JobStore } from './job-store.js';
+import { causeOf } from './cause.js';
 import { UNFINISHED } from './progress.js';
 import { insertStage, type Stage } from './stage.js';
 
@@ -10,6 +12,7 @@ export class ClaimLost extends Error {}
 
 type Services = { db: Database; jobs: JobStore; dispatcher: Dispatcher };
 export type Success = Pick<Prisma.JobUpdateManyMutationInput, 'warnings' | 'stats' | 'report'>;
+export type StepStats = Partial<Record<'framesEncoded' | 'framesCopied' | 'framesCached', number>>;
 
 /**
  * One worker's hold on one step. Every write is guarded by the claim's id. Transactions lock the job's row
@@ -19,6 +22,9 @@ export class Claim {
   private savedProgress: number;
   private progress = 0;
   private stage: string | undefined;
+  private stats: StepStats | undefined;
+  /** When the step asked to be run again, if it has. */
+  postponedUntil: Date | undefined;
 
   private constructor(
     private readonly services: Services,
@@ -30,16 +36,22 @@ export class Claim {
     this.savedProgress = step.progress;
   }
 
-  /** Gives nothing when the step is already done or its job has ended. */
+  /** Gives nothing when the step is already done, its job has ended, or one of its children is unfinished. */
   static async take(services: Services, stepId: string, worker: string): Promise<Claim | undefined> {
-    const before = await services.db.step.findUnique({ where: { id: stepId }, select: { state: true } });
-    const [step] = await services.db.step.updateManyAndReturn({
-      where: { id: stepId, state: { in: ['waiting', 'running'] } },
-      data: { state: 'running', claimId: randomUUID(), worker, attempts: { increment: 1 }, startedAt: new Date() },
-    });
-    return (
-      step && new Claim(services, step, { id: step.jobId, accountId: step.accountId }, before?.state === 'running')
-    );
+    // A step that was postponed keeps its first start.
+    const [step] = await services.db.$queryRaw<(Step & { wasAbandoned: boolean })[]>`
+      UPDATE "Step" step SET state = 'running', "claimId" = ${randomUUID()}, worker = ${worker}, attempts = attempts + 1,
+        "startedAt" = CASE WHEN "dueAt" > "startedAt" THEN "startedAt" ELSE ${new Date()} END
+      FROM (SELECT state FROM "Step" WHERE id = ${stepId}) before
+      WHERE id = ${stepId} AND step.state IN ('waiting', 'running') AND ("parentId" IS NOT NULL OR NOT EXISTS (
+        SELECT FROM "Step" WHERE "jobId" = step."jobId" AND "parentId" = step.id AND state <> 'done'))
+      RETURNING step.*, before.state = 'running' AS "wasAbandoned"`;
+    return step && new Claim(services, step, { id: step.jobId, accountId: step.accountId }, step.wasAbandoned);
+  }
+
+  /** Tells the operator what the step did. It is saved with the step's next write, and a count replaces its last value. */
+  note(stats: StepStats): void {
+    this.stats = { ...this.stats, ...stats };
   }
 
   /** Notes how far the step has come. The next heartbeat saves it. */
@@ -57,23 +69,27 @@ export class Claim {
     await this.services.db.$transaction((tx) => this.save(tx, done()));
   }
 
-  /** Hands the step back to be tried again. */
-  async release({ counted }: { counted: boolean }): Promise<void> {
-    await this.write(this.services.db, { state: 'waiting', attempts: { decrement: counted ? 0 : 1 } });
+  /** Hands the step back to be tried again. With no `error`, the attempt is not counted. */
+  async release(error?: AppError): Promise<void> {
+    const change = error ? { cause: causeOf(error) } : { attempts: { decrement: 1 } };
+    await this.write(this.services.db, { state: 'waiting', ...change });
   }
 
-  /** Ends this root step and starts the job's next stage. */
-  async advance(next: Stage, warnings: Prisma.InputJsonValue): Promise<void> {
+  /** Ends this run of the step, which is run again after the delay. Meanwhile it holds no slot, and it costs no attempt. */
+  async postpone(delayMs: number): Promise<void> {
+    const dueAt = new Date(Date.now() + delayMs);
+    await this.services.db.$transaction((tx) => this.save(tx, { state: 'waiting', attempts: { decrement: 1 }, dueAt }));
+    this.postponedUntil = dueAt;
+  }
+
+  /** Ends this root step and starts the job's next stage. `warnings`, if given, replace the job's. */
+  async advance(next: Stage, warnings?: Prisma.InputJsonValue): Promise<void> {
     const rootStepId = newId('stp');
-    const totalWork = next.children.reduce((sum, step) => sum + step.work, next.root.work);
+    const workLeft = next.children.reduce((sum, step) => sum + step.work, next.root.work + (next.laterWork ?? 0));
     await this.services.db.$transaction(async (tx) => {
-      await this.save(tx, done());
-      const plan = { rootStepId, totalWork, doneWork: 0, warnings, stage: 'waiting for a worker' };
+      const doneWork = await this.save(tx, done());
+      const plan = { rootStepId, totalWork: doneWork + workLeft, warnings, stage: 'waiting for a worker' };
       await tx.job.update({ where: { id: this.job.id }, data: plan, select: { id: true } });
-      await tx.step.updateMany({
-        where: { parentId: this.step.id, jobId: this.job.id, state: { not: 'done' } },
-        data: { state: 'dropped' },
-      });
       await insertStage(tx, { ...this.job, rootStepId }, next);
     });
     await this.services.dispatcher.dispatch(this.job.id);
@@ -89,18 +105,22 @@ export class Claim {
     if (!ended) throw new ClaimLost();
   }
 
-  async fail(error: Prisma.InputJsonValue): Promise<void> {
-    const outcome = { state: 'failed', stage: 'failed', error } as const;
-    await this.services.jobs.end({ id: this.job.id }, outcome, (tx) => this.write(tx, { finishedAt: new Date() }));
+  async fail(error: AppError): Promise<void> {
+    const cause = causeOf(error);
+    const outcome = { state: 'failed', stage: 'failed', error: error.failure, cause } as const;
+    await this.services.jobs.end({ id: this.job.id }, outcome, (tx) =>
+      this.write(tx, { cause, finishedAt: new Date() }),
+    );
   }
 
-  private async save(tx: Transaction, change: Prisma.StepUpdateManyMutationInput): Promise<void> {
+  /** Gives the work that the job has done so far. */
+  private async save(tx: Transaction, change: Prisma.StepUpdateManyMutationInput): Promise<number> {
     const progress = Math.max(this.progress, this.savedProgress);
     const work = (progress - this.savedProgress) * this.step.work;
     const [job] = await tx.job.updateManyAndReturn({
       where: { id: this.job.id, state: { in: UNFINISHED } },
       data: { state: 'running', stage: this.stage, doneWork: { increment: work } },
-      select: { workStartedAt: true },
+      select: { workStartedAt: true, doneWork: true },
     });
     if (!job) throw new ClaimLost();
     if (!job.workStartedAt && this.step.work > 0) {
@@ -108,11 +128,15 @@ export class Claim {
     }
     await this.write(tx, { ...change, progress });
     this.savedProgress = progress;
+    return job.doneWork;
   }
 
   private async write(tx: Transaction, data: Prisma.StepUpdateManyMutationInput): Promise<void> {
     const { id, claimId } = this.step;
-    const { count } = await tx.step.updateMany({ where: { id, claimId, state: 'running' }, data });
+    const { count } = await tx.step.updateMany({
+      where: { id, claimId, state: 'running' },
+      data: { ...data, stats: this.stats },
+    });
     if (count === 0) throw new ClaimLost();
   }
 }

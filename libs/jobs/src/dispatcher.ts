@@ -50,9 +50,8 @@ export class Dispatcher {
       .catch((err: unknown) => this.log.warn({ err, assetId }, 'dispatch failed'));
   }
 
-  async isQueued(stepId: string): Promise<boolean> {
-    const states = await Promise.all(this.queues.map((queue) => queue.getJobState(stepId)));
-    return states.some((state) => state !== 'unknown');
+  async isQueued({ id, queue }: Pick<Step, 'id' | 'queue'>): Promise<boolean> {
+    return (await this.queues.find(({ name }) => name === queue)?.getJobState(id)) !== 'unknown';
   }
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import { Database, newId, type Job, type Prisma, type Transaction } from '@renderhall/database';
 import type { Failure } from '@renderhall/errors';
 import { JobEvents } from './job-events.js';
@@ -8,7 +8,17 @@ import { insertStage } from './stage.js';
 
 export type NewJob = Pick<
   Prisma.JobUncheckedCreateInput,
-  'id' | 'accountId' | 'tool' | 'label' | 'request' | 'requestHash' | 'idempotencyKey' | 'declaredDownload'
+  | 'id'
+  | 'accountId'
+  | 'tool'
+  | 'label'
+  | 'request'
+  | 'requestHash'
+  | 'idempotencyKey'
+  | 'declaredDownload'
+  | 'webhookUrl'
+  | 'retryOf'
+  | 'maxCostUsd'
 > & {
   /** Every asset that the job reads. */
   inputs: string[];
@@ -26,6 +36,8 @@ const POLL_MS = 1000;
 /** A job's record, from admission to its end. Each change of state is one guarded write. */
 @Injectable()
 export class JobStore {
+  private readonly log = new Logger(JobStore.name);
+
   constructor(
     private readonly db: Database,
     private readonly events: JobEvents,
@@ -96,19 +108,23 @@ export class JobStore {
     alongside?: (tx: Transaction) => Promise<void>,
   ): Promise<boolean> {
     const ended = await this.db.$transaction(async (tx) => {
-      const { count } = await tx.job.updateMany({
+      const [job] = await tx.job.updateManyAndReturn({
         where: { ...where, state: { in: UNFINISHED } },
         data: { ...outcome, finishedAt: new Date(), checkedAt: null },
+        select: { accountId: true, state: true, webhookUrl: true },
       });
-      if (count === 0) return false;
+      if (!job) return undefined;
+      if (job.webhookUrl) await tx.webhook.create({ data: { jobId: where.id } });
       await alongside?.(tx);
       await tx.step.updateMany({
         where: { jobId: where.id, state: { in: ['waiting', 'running'] } },
         data: { state: 'dropped' },
       });
-      return true;
+      return job;
     });
-    if (ended) this.events.announceEnd(where.id);
-    return ended;
+    if (!ended) return false;
+    this.events.announceEnd(where.id);
+    this.log.log({ jobId: where.id, accountId: ended.accountId, state: ended.state }, 'job ended');
+    return true;
   }
 }

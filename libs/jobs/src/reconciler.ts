@@ -5,7 +5,7 @@ import { Dispatcher } from './dispatcher.js';
 const RECHECK_MS = 5000;
 const BATCH = 500;
 
-/** Dispatches again the unfinished jobs that BullMQ does not know: Valkey was flushed, or was down at the time. */
+/** Dispatches again the unfinished jobs that BullMQ does not know: Valkey was flushed or down, or an entry was removed. */
 @Injectable()
 export class Reconciler {
   private readonly log = new Logger(Reconciler.name);
@@ -17,15 +17,16 @@ export class Reconciler {
 
   /** Looks at the jobs that have gone longest unchecked. Workers that call it at once take different jobs. */
   async reconcile(): Promise<void> {
-    const due = await this.db.$queryRaw<{ id: string; rootStepId: string }[]>`
-      UPDATE "Job" SET "checkedAt" = now() WHERE id IN (
+    const due = await this.db.$queryRaw<{ jobId: string; accountId: string; id: string; queue: string }[]>`
+      UPDATE "Job" job SET "checkedAt" = now() FROM "Step" root
+      WHERE root.id = job."rootStepId" AND job.id IN (
         SELECT id FROM "Job" WHERE "checkedAt" < now() - ${RECHECK_MS} * interval '1 millisecond'
         ORDER BY "checkedAt" LIMIT ${BATCH} FOR NO KEY UPDATE SKIP LOCKED)
-      RETURNING id, "rootStepId"`;
-    for (const job of due) {
-      if (await this.dispatcher.isQueued(job.rootStepId)) continue;
-      this.log.log({ jobId: job.id }, 'dispatching again');
-      await this.dispatcher.dispatch(job.id);
+      RETURNING root."jobId", root."accountId", root.id, root.queue`;
+    for (const { jobId, accountId, ...root } of due) {
+      if (await this.dispatcher.isQueued(root)) continue;
+      this.log.log({ jobId, accountId }, 'dispatching again');
+      await this.dispatcher.dispatch(jobId);
     }
   }
 

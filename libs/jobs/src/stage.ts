@@ -1,7 +1,7 @@
 import { newId, type Prisma, type Transaction } from '@renderhall/database';
 
-/** Probing and planning have a queue of their own, so that they never wait behind an encode or a download. */
-export const QUEUES = ['quick', 'encode', 'import'] as const;
+/** Probing and planning have a queue of their own, so that they never wait behind an encode, a download or a provider. */
+export const QUEUES = ['quick', 'encode', 'import', 'provider'] as const;
 export type QueueName = (typeof QUEUES)[number];
 
 export type NewStep = {
@@ -13,7 +13,12 @@ export type NewStep = {
 };
 
 /** Steps that run side by side, and the root step that runs when they have ended. */
-export type Stage = { root: NewStep; children: NewStep[] };
+export type Stage = {
+  root: NewStep;
+  children: NewStep[];
+  /** A guess at the work of the stages after this one, so that progress does not run to its end and fall back. */
+  laterWork?: number;
+};
 
 const LOWEST_PRIORITY = 2 ** 21 - 1;
 

@@ -3,7 +3,8 @@ import { Config } from '@renderhall/config';
 import { LoggerModule } from 'nestjs-pino';
 
 /** What follows these in a path is a ticket, and a path that we do not know could be a mistyped one. */
-const ROUTE = /^\/(mcp\/(uploads|downloads)|mcp|media|upload|web|healthz|readyz)\b/;
+const ROUTE = /^\/(mcp\/(uploads|downloads)|mcp|media|upload|web|admin|metrics|healthz|readyz)\b/;
+const POLLED = ['/healthz', '/readyz', '/metrics', '/admin'];
 const METHOD = /^[a-z]+(\/[a-z_]+){0,2}$/;
 
 /** Only what is named here reaches the log: no other header, no query and no body. */
@@ -14,8 +15,8 @@ function describeRequest({ method, originalUrl, url, headers }: IncomingMessage 
 
 function levelOf(request: IncomingMessage, { statusCode }: ServerResponse) {
   if (statusCode >= 500) return 'error';
-  const { route, mcpMethod } = describeRequest(request);
-  const isPoll = route === '/healthz' || route === '/readyz' || mcpMethod === 'tasks/get';
+  const { method, route = '', mcpMethod } = describeRequest(request);
+  const isPoll = mcpMethod === 'tasks/get' || (method === 'GET' && POLLED.includes(route));
   return isPoll && statusCode < 400 ? 'debug' : 'info';
 }
 

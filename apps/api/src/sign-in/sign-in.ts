@@ -1,5 +1,5 @@
 import { HttpException, Injectable, Logger } from '@nestjs/common';
-import { AccessTokens, Accounts, type IssuerUnavailable } from '@renderhall/accounts';
+import { AccessTokens, Doorkeeper, type IssuerUnavailable, type Visitor } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import type { FastifyReply } from 'fastify';
 
@@ -12,7 +12,7 @@ export class SignIn {
   private readonly oauth;
 
   constructor(
-    private readonly accounts: Accounts,
+    private readonly door: Doorkeeper,
     { oauth, api }: Config,
   ) {
     const metadataUrl = `${api.publicUrl}/${METADATA_PATH}/mcp`;
@@ -21,16 +21,24 @@ export class SignIn {
 
   async accountOf(reply: FastifyReply): Promise<string> {
     const bearer = /^Bearer +(\S+)$/i.exec(reply.request.headers.authorization ?? '')?.[1];
-    const accountId = bearer && ((await this.accounts.authenticate(bearer)) ?? (await this.byToken(bearer, reply)));
-    if (accountId) return accountId;
+    const visitor = bearer && ((await this.door.byKey(bearer)) ?? (await this.byToken(bearer, reply)));
+    if (visitor) return this.withinRate(visitor, reply);
     this.challenge(reply, bearer && 'invalid_token');
     const credential = this.oauth ? 'API key or access token' : 'API key';
     throw new HttpException(`Send a valid ${credential}, as "Authorization: Bearer KEY".`, 401);
   }
 
-  private async byToken(token: string, reply: FastifyReply): Promise<string | undefined> {
+  private withinRate(visitor: Visitor, reply: FastifyReply): string {
+    const waitSeconds = this.door.count(visitor);
+    if (waitSeconds === 0) return visitor.accountId;
+    reply.header('retry-after', waitSeconds);
+    const limit = `This account may make ${visitor.maxRequestsPerMinute} requests a minute.`;
+    throw new HttpException(`${limit} Try again in ${waitSeconds} s.`, 429);
+  }
+
+  private async byToken(token: string, reply: FastifyReply): Promise<Visitor | undefined> {
     if (!this.oauth) return undefined;
-    const { tokens, issuer, scope, accounts } = this.oauth;
+    const { tokens, issuer, scope, accounts, admitsAll } = this.oauth;
     const holder = await tokens.verify(token).catch((err: IssuerUnavailable) => {
       this.log.error({ err }, 'issuer unavailable');
       throw new HttpException(`${err.message} Try again.`, 503);
@@ -42,9 +50,9 @@ export class SignIn {
       throw new HttpException(`The token lacks the scope ${scope}.`, 403);
     }
     // A subject means something only to its own issuer.
-    const name = accounts ? accounts.get(holder.subject) : `${issuer}#${holder.subject}`;
+    const name = accounts.get(holder.subject) ?? (admitsAll && `${issuer}#${holder.subject}`);
     if (!name) throw new HttpException(`The subject ${holder.subject} is not in RENDERHALL_OAUTH_ACCOUNTS.`, 403);
-    return this.accounts.named(name);
+    return this.door.byName(name);
   }
 
   private challenge(reply: FastifyReply, error: string | undefined): void {

@@ -13,14 +13,16 @@ export async function up(): Promise<void> {
   await using supervisor = await Supervisor.claim(home, { signal, report: console.error });
   const { publicUrl } = await startStack(supervisor, process.env);
 
-  // The key is named rather than shown, since this output often ends up in a log.
-  const keyPlace = process.env.RENDERHALL_API_KEY ? 'RENDERHALL_API_KEY' : home.path('secrets/api-key');
+  // Keys are named rather than shown, since this output often ends up in a log.
+  const placeOf = (setting: string, file: string) => (process.env[setting] ? setting : home.path('secrets', file));
   console.log(`
 Renderhall is ready. Ctrl-C stops it.
 
-  MCP address  ${publicUrl}/mcp
-  API key      in ${keyPlace}
-  Logs         ${home.path('logs')}
+  MCP address   ${publicUrl}/mcp
+  API key       in ${placeOf('RENDERHALL_API_KEY', 'api-key')}
+  Dashboard     ${publicUrl}/admin
+  Operator key  in ${placeOf('RENDERHALL_OPERATOR_KEY', 'operator-key')}
+  Logs          ${home.path('logs')}
 
 To add it to Claude Code, with your local files (other hosts: docs/hosts.md):
 

@@ -37,10 +37,14 @@ export class Scratch implements OnApplicationShutdown {
 
   /** Fails before the work, not at its end, when the disk cannot hold this much beside what others have reserved. */
   async reserve(bytes: number): Promise<Disposable> {
-    const { bavail, bsize } = await statfs(this.own);
-    if (bavail * bsize - this.reservedBytes < bytes + SPARE_BYTES) throw diskFull();
+    if ((await this.space()).freeBytes - this.reservedBytes < bytes + SPARE_BYTES) throw diskFull();
     this.reservedBytes += bytes;
     return { [Symbol.dispose]: () => (this.reservedBytes -= bytes) };
+  }
+
+  async space(): Promise<{ freeBytes: number; totalBytes: number }> {
+    const { bavail, blocks, bsize } = await statfs(this.root);
+    return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
   }
 
   /** Shows other workers, and a health check, that this one lives. */

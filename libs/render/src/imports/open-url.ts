@@ -1,12 +1,8 @@
-import { privateAddress, vetUrl } from '@renderhall/assets';
 import { AppError } from '@renderhall/errors';
-import { lookupPublic, TransferError } from '@renderhall/mcp-files';
-import { Agent, fetch, type Response } from 'undici';
+import { guardedFetch, networkFault } from '@renderhall/outbound';
+import type { Response } from 'undici';
 
 const MAX_REDIRECTS = 5;
-const SILENCE = { headersTimeout: 30_000, bodyTimeout: 30_000 };
-const anyAddress = new Agent(SILENCE);
-const publicOnly = new Agent({ ...SILENCE, connect: { lookup: lookupPublic } });
 
 export class FetchFailed extends AppError {
   constructor(
@@ -19,13 +15,12 @@ export class FetchFailed extends AppError {
   }
 }
 
-/** Words a network failure by its code alone, because a library's own message can quote the URL. */
 export function connectionFailed(name: string, error: unknown): FetchFailed {
-  const code = (error as { cause?: { code?: string } }).cause?.code;
-  return new FetchFailed(name, `the connection failed${code ? ` (${code})` : ''}.`, code !== 'ENOTFOUND');
+  const { problem, code } = networkFault(error);
+  return new FetchFailed(name, problem, code !== 'ENOTFOUND');
 }
 
-/** GETs a caller's URL. Each hop is judged before it is requested, and so is the address that it connects to. */
+/** GETs a caller's URL. Each redirect passes the guard again. */
 export async function openUrl(
   name: string,
   link: string,
@@ -34,13 +29,12 @@ export async function openUrl(
 ): Promise<Response> {
   let next = URL.parse(link);
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-    const url = vetUrl(name, next, privateOrigins);
-    const dispatcher = privateOrigins.includes(url.origin) ? anyAddress : publicOnly;
-    const headers = { 'user-agent': 'Renderhall', 'accept-encoding': 'identity' };
-    const response = await fetch(url, { dispatcher, headers, signal, redirect: 'manual' }).catch((error: Error) => {
+    const init = { headers: { 'accept-encoding': 'identity' }, signal };
+    const response = await guardedFetch(name, next, privateOrigins, init).catch((error: unknown) => {
       signal.throwIfAborted();
-      throw error.cause instanceof TransferError ? privateAddress(name, url) : connectionFailed(name, error);
+      throw error instanceof AppError ? error : connectionFailed(name, error);
     });
+    const url = new URL(response.url);
     const { status } = response;
     if (status === 200) return response;
 

@@ -3,7 +3,7 @@ import { isPrivateLiteral } from '@renderhall/mcp-files';
 
 /** Messages name only the origin, since the rest of a URL is often a credential. */
 export function privateAddress(subject: string, { origin }: URL): AppError {
-  const fix = 'Upload the file instead, or have the operator add the origin to RENDERHALL_PRIVATE_ORIGINS.';
+  const fix = 'Use a public one, or have the operator add the origin to RENDERHALL_PRIVATE_ORIGINS.';
   return new AppError('URL_REFUSED', `${subject} leads to ${origin}, which is a private address. ${fix}`);
 }
 

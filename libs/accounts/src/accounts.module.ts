@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { DatabaseModule } from '@renderhall/database';
+import { Accounts } from './accounts.js';
+import { Doorkeeper } from './doorkeeper.js';
+import { Keys } from './keys.js';
+import { Quotas } from './quotas.js';
+
+const providers = [Accounts, Doorkeeper, Keys, Quotas];
+
+@Module({ imports: [DatabaseModule], providers, exports: providers })
+export class AccountsModule {}

@@ -1,0 +1,1 @@
+export { MonitoringModule, Vitals, type QueueVitals } from './vitals.js';

@@ -1,0 +1,2 @@
+export { guardedFetch, networkFault } from './guarded-fetch.js';
+export { vetUrl } from './url-policy.js';
