@@ -8,6 +8,13 @@ import { input } from './inputs.js';
 import type { Workload } from './workloads.js';
 
 export const LOSSLESS = '-c:v libx264 -preset ultrafast -qp 0 -pix_fmt yuv420p'.split(' ');
+/** What `standard` does with footage, for a command that is to do only our encoding. */
+export const X264_OF_FOOTAGE = ENCODERS.h264.args({
+  rate: { num: 30, den: 1 },
+  encoding: { quality: 'standard' },
+  shot: { picture: { reads: [{}] }, overlays: [] },
+  overlays: [],
+} as unknown as Segment);
 const LIMITS = { videoPixels: 1e8, stillPixels: 1e8, outputSeconds: 1e5, scenes: 100 };
 
 /** The picture that Renderhall composes for a workload, before any encoder has lost some of it. */

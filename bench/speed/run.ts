@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { mapSources } from '@renderhall/timeline';
-import { median, timed } from '../support/measure.js';
+import { median, table, timed } from '../support/measure.js';
 import { startStack } from '../support/stack.js';
 import { input } from './inputs.js';
 import { compare, levels, LOSSLESS, ownLossless } from './quality.js';
@@ -15,7 +15,7 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   allowNegative: true,
   options: {
-    rounds: { type: 'string', default: '3' },
+    rounds: { type: 'string', default: process.env.ROUNDS ?? '3' },
     quality: { type: 'boolean', default: true },
     keep: { type: 'string' },
   },
@@ -23,19 +23,18 @@ const { values: options, positionals } = parseArgs({
 
 await using stack = await startStack();
 
-/** Our time runs from the call to the moment that its files can be fetched. Deleting the sources empties the cache. */
+/** Our time runs from the call to the moment that its files can be fetched. Each round has a new account, so nothing is cached. */
 async function round({ tool, request, warmUp, baseline }: Workload, folder: string) {
   const names = new Set<string>();
   mapSources(request, (name) => (names.add(name), name));
   const paths = [...names].map(input);
-  const [upload, ids] = await timed(() => stack.add(...paths));
-  const send = (args: object) => stack.run(tool, { ...mapSources(args, (name) => ids[[...names].indexOf(name)]!) });
+  await using client = await stack.newClient();
+  const [upload, ids] = await timed(() => client.add(...paths));
+  const send = (args: object) => client.run(tool, { ...mapSources(args, (name) => ids[[...names].indexOf(name)]!) });
   if (warmUp) await send(warmUp);
   const [ours, job] = await timed(() => send(request));
   const [theirs] = await timed(() => baseline(join(folder, 'baseline'), X264));
   const saved = await job.save(folder);
-  for (const assetId of [...ids, ...job.outputs.map((output) => output.assetId)])
-    await stack.mcp.callTool('delete_media', { assetId });
   return { upload, ours, theirs, saved, stats: job.stats };
 }
 
@@ -49,10 +48,10 @@ async function qualityOf(workload: Workload, path: string, folder: string): Prom
   return `${ours.psnr.toFixed(2)} dB, ${ours.ssim.toFixed(4)} (${theirs.psnr.toFixed(2)}, ${theirs.ssim.toFixed(4)})`;
 }
 
-console.log(
-  '| Workload | ffmpeg, s | Renderhall, s | Ratio | Target | Upload, s | Copied | Size | PSNR, SSIM (ffmpeg’s) |',
+const print = table(
+  ...['Workload', 'ffmpeg, s', 'Renderhall, s', 'Ratio', 'Target', 'Upload, s'],
+  ...['Copied', 'Size', 'PSNR, SSIM (ffmpeg’s)'],
 );
-console.log(`|${' --- |'.repeat(9)}`);
 for (const workload of WORKLOADS.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
   const folder = options.keep ? join(options.keep, workload.name) : mkdtempSync(join(tmpdir(), 'renderhall-bench-'));
   mkdirSync(folder, { recursive: true });
@@ -72,6 +71,6 @@ for (const workload of WORKLOADS.filter(({ name }) => positionals.length === 0 |
     `${(bytes(saved) / bytes(saved.map((_, n) => join(folder, `baseline-${n}`)))).toFixed(2)}x`,
     options.quality ? await qualityOf(workload, saved[0]!, folder) : '',
   ];
-  console.log(`| ${row.join(' | ')} |`);
+  print(...row);
   if (!options.keep) rmSync(folder, { recursive: true });
 }

@@ -18,10 +18,15 @@ export type Workload = {
 };
 
 export const X264 = '-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart -f mp4'.split(' ');
-const AAC = '-c:a aac -b:a 160k -ar 48000 -ac 2'.split(' ');
+export const AAC = '-c:a aac -b:a 160k -ar 48000 -ac 2'.split(' ');
 const BT709 = 'setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709';
 const BOXED = 'fontsize=48:fontcolor=white:box=1:boxcolor=black@0.6:boxborderw=16';
 const FADE = { type: 'fade', duration: 0.5 };
+
+/** Encodes a graph's `[v]` and `[a]`. */
+function render(inputs: string[], graph: string, video: string[], stem: string): void {
+  ffmpeg(inputs, ['-filter_complex', graph, '-map', '[v]', '-map', '[a]'], video, AAC, `${stem}-0`);
+}
 
 function crossfades(offsets: number[]): string {
   const steps = offsets.map(
@@ -67,22 +72,7 @@ function promo(title: string, busy = false): Pick<Workload, 'tool' | 'request' |
       ';[bed][key]sidechaincompress=threshold=0.02:ratio=8:attack=20:release=400[ducked];[voice][ducked]amix=normalize=0,apad=whole_dur=36[a]',
     ];
     const inputs = CLIPS.flatMap((name, n) => ['-ss', String(STARTS[n]), '-t', '6', '-i', input(name)]);
-    ffmpeg(
-      inputs,
-      '-i',
-      input('narration.wav'),
-      '-i',
-      input('music.wav'),
-      '-filter_complex',
-      graph.join(''),
-      '-map',
-      '[v]',
-      '-map',
-      '[a]',
-      video,
-      AAC,
-      `${stem}-0`,
-    );
+    render([...inputs, '-i', input('narration.wav'), '-i', input('music.wav')], graph.join(''), video, stem);
   };
   return { tool: 'render', request: { timeline }, baseline, drawsItsOwn: true };
 }
@@ -108,20 +98,7 @@ function slideshow(moves: boolean): ReturnType<typeof promo> {
     });
     const graph = `${chains.join('')}${crossfades([4.5, 9, 13.5, 18, 22.5, 27, 31.5])};[8:a]apad=whole_dur=36.5[a]`;
     const inputs = PHOTOS.flatMap((name) => ['-framerate', '30', '-i', input(name)]);
-    ffmpeg(
-      inputs,
-      '-i',
-      input('narration.wav'),
-      '-filter_complex',
-      graph,
-      '-map',
-      '[v]',
-      '-map',
-      '[a]',
-      video,
-      AAC,
-      `${stem}-0`,
-    );
+    render([...inputs, '-i', input('narration.wav')], graph, video, stem);
   };
   return {
     tool: 'render',
@@ -193,20 +170,7 @@ export const WORKLOADS: Workload[] = [
     request: { timeline: { scenes: RANGES.map((from) => ({ source: 'long.mp4', from, duration: 12 })) } },
     baseline: (stem, video) => {
       const inputs = RANGES.flatMap((from) => ['-ss', String(from), '-t', '12', '-i', input('long.mp4')]);
-      ffmpeg(
-        inputs,
-        '-filter_complex',
-        'concat=n=3:v=1:a=1[v][a]',
-        '-map',
-        '[v]',
-        '-map',
-        '[a]',
-        '-r',
-        '30',
-        video,
-        AAC,
-        `${stem}-0`,
-      );
+      render(inputs, 'concat=n=3:v=1:a=1[v][a]', ['-r', '30', ...video], stem);
     },
   },
   {
@@ -223,11 +187,4 @@ export const WORKLOADS: Workload[] = [
     target: 1.5,
     ...resize(`${kind}-30.mp4`, [720]),
   })),
-  {
-    name: 'short',
-    target: 1,
-    tool: 'transcode',
-    request: { source: 'short.mp4' },
-    baseline: (stem, video) => ffmpeg('-i', input('short.mp4'), video, AAC, `${stem}-0`),
-  },
 ];

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync } from 'node:fs';
+import { createHash, randomBytes } from 'node:crypto';
+import { createReadStream, createWriteStream, readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 
 export async function timed<T>(work: () => T | Promise<T>): Promise<[seconds: number, result: T]> {
@@ -39,6 +39,36 @@ export function watchChildren(pid: number) {
     watch.megabytes = Math.max(watch.megabytes, ...children.map(peakMegabytes));
   }, 50);
   return watch;
+}
+
+/** Prints rows as a Markdown table, each as soon as it is known. */
+export function table(...columns: string[]): (...cells: (string | number)[]) => void {
+  const print = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
+  print(...columns);
+  print(...columns.map(() => '---'));
+  return print;
+}
+
+/** Runs a round several times, and gives the median of each of its figures. */
+export async function medians<Figures extends Record<string, number>>(
+  round: () => Promise<Figures>,
+  rounds = Number(process.env.ROUNDS ?? 3),
+): Promise<Figures> {
+  const all: Figures[] = [];
+  while (all.length < rounds) all.push(await round());
+  return Object.fromEntries(Object.keys(all[0]!).map((key) => [key, median(all.map((each) => each[key]!))])) as Figures;
+}
+
+/** A file that does not compress. */
+export async function writeNoise(path: string, size: number, start?: Buffer): Promise<string> {
+  await pipeline(function* () {
+    for (let at = 0; at < size; at += 1e6) {
+      const chunk = randomBytes(Math.min(1e6, size - at));
+      if (at === 0) start?.copy(chunk);
+      yield chunk;
+    }
+  }, createWriteStream(path));
+  return path;
 }
 
 export function median(values: number[]): number {

@@ -1,11 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { connect, LocalFile } from '@renderhall/mcp-files';
-import getPort from 'get-port';
+import { buildApps } from '../../scripts/checkout.js';
+import { startPrivateStack } from '../../test/support/index.js';
+import { startSharedServers, stopShared } from '../../test/support/setup/shared.js';
 
 export type Job = {
   jobId: string;
@@ -13,16 +9,8 @@ export type Job = {
   stats?: { framesEncoded: number; framesCopied: number; framesCached: number };
 };
 
-/** The local stack, as `npm start` runs it, in a home that is removed afterwards. */
-export async function startStack(settings: Record<string, string> = {}) {
-  const home = mkdtempSync(join(tmpdir(), 'renderhall-bench-'));
-  const port = await getPort();
-  const env = { ...process.env, RENDERHALL_HOME: home, PORT: String(port), ...settings };
-  const child = spawn(process.execPath, ['bin/renderhall.js', 'up'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
-  for await (const line of createInterface(child.stdout)) if (line.includes('MCP address')) break;
-  child.stdout.resume();
-  const url = `http://127.0.0.1:${port}/mcp`;
-  const token = readFileSync(join(home, 'secrets/api-key'), 'utf8').trim();
+/** A client for one account. */
+export async function clientFor({ url, apiKey: token }: { url: string; apiKey: string }) {
   const mcp = await connect({ url, token, approve: () => true, tasks: false });
 
   /** Waits with `get_job`, which answers the moment that the job ends, where a task is polled. */
@@ -37,25 +25,36 @@ export async function startStack(settings: Record<string, string> = {}) {
     return { ...job(), save };
   }
 
+  /** Uploads files, and gives their asset ids. */
+  async function add(...paths: string[]): Promise<string[]> {
+    const files = await Promise.all(paths.map((path) => LocalFile.open(path)));
+    return (await run('add_media', { files })).outputs.map(({ assetId }) => assetId);
+  }
+
+  const env = { RENDERHALL_URL: url, RENDERHALL_API_KEY: token };
+  return { url, token, env, mcp, run, add, [Symbol.asyncDispose]: () => mcp.close() };
+}
+export type Client = Awaited<ReturnType<typeof clientFor>>;
+
+type Settings = Record<string, string>;
+
+/** The processes that `npm start` runs, on data that is removed afterwards. A script starts only one. */
+export async function startStack(settings: Settings | (() => Promise<Settings>) = {}, workers = 1) {
+  buildApps();
+  await using held = new AsyncDisposableStack();
+  held.defer(stopShared);
+  await startSharedServers();
+  const given = typeof settings === 'function' ? await settings() : settings;
+  const stack = held.use(await startPrivateStack({ settings: given, workers }));
+  const client = held.use(await clientFor(stack));
+  const running = held.move();
   return {
-    home,
-    url,
-    token,
-    env,
-    mcp,
-    run,
-    /** Uploads files, and gives their asset ids. */
-    async add(...paths: string[]): Promise<string[]> {
-      const files = await Promise.all(paths.map((path) => LocalFile.open(path)));
-      return (await run('add_media', { files })).outputs.map(({ assetId }) => assetId);
-    },
-    pidOf: (name: string) => Number(readFileSync(join(home, 'run', `${name}.pid`), 'utf8')),
-    async [Symbol.asyncDispose]() {
-      await mcp.close();
-      child.kill();
-      await once(child, 'close');
-      rmSync(home, { recursive: true, force: true });
-    },
+    ...stack,
+    ...client,
+    pidOf: (name: string) => stack.process(name).pid!,
+    /** For an account with nothing cached, in the bucket or on a worker. */
+    newClient: async () => clientFor(await stack.newAccount()),
+    [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }
 export type Stack = Awaited<ReturnType<typeof startStack>>;

@@ -7,13 +7,15 @@ export async function rpc(...request) {
 }
 
 /** The same, but with the response unread, for one that is a stream. */
-export function post(url, method, params = {}, { capabilities = {}, token, headers } = {}) {
+export const post = (url, ...request) => fetch(url, requestFor(...request));
+
+export function requestFor(method, params = {}, { capabilities = {}, token, headers } = {}) {
   const name = params.name ?? params.taskId ?? params.uri;
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': capabilities,
   };
-  return fetch(url, {
+  return {
     method: 'POST',
     headers: {
       'content-type': 'application/json',
@@ -25,5 +27,5 @@ export function post(url, method, params = {}, { capabilities = {}, token, heade
       ...headers,
     },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } }),
-  });
+  };
 }
