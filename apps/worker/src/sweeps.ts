@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { UploadSweeper } from '@renderhall/assets';
+import { OrphanSweeper, Retention, UploadSweeper } from '@renderhall/assets';
 import { Reconciler } from '@renderhall/jobs';
 import { Scratch, WorkCache } from '@renderhall/render';
 import { ObjectStore } from '@renderhall/storage';
+import { Webhooks } from '@renderhall/webhooks';
 import { Presence } from './presence.js';
 
 /** Longer than any upload's target lives, so that only abandoned ones are aborted. */
@@ -22,16 +23,22 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly cache: WorkCache,
     private readonly uploads: UploadSweeper,
     private readonly objects: ObjectStore,
+    private readonly orphans: OrphanSweeper,
+    private readonly retention: Retention,
+    private readonly webhooks: Webhooks,
   ) {}
 
   onApplicationBootstrap(): void {
     void this.every(5, 'heartbeat', () => this.scratch.touch());
     void this.every(1, 'presence', () => this.presence.report());
+    void this.every(0.5, 'webhooks', () => this.webhooks.sendDue(this.shutdown.signal));
     void this.every(2, 'reconcile', () => this.reconciler.reconcile());
-    void this.every(10, 'orphans', () => this.reconciler.probeOrphans());
+    void this.every(10, 'probes', () => this.reconciler.probeOrphans());
     void this.every(60, 'uploads', () => this.uploads.sweep());
     void this.every(60, 'scratch', () => this.scratch.sweep());
     void this.every(300, 'cache', () => this.cache.evict());
+    void this.every(300, 'retention', () => this.retention.sweep());
+    void this.every(300, 'orphans', () => this.orphans.sweepIfDue());
     void this.every(3600, 'multipart', () => this.objects.abortStaleUploads(new Date(Date.now() - STALE_UPLOAD_MS)));
   }
 

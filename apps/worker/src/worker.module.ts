@@ -4,6 +4,7 @@ import { Config, ConfigModule } from '@renderhall/config';
 import { JobsModule } from '@renderhall/jobs';
 import { RenderModule } from '@renderhall/render';
 import { StorageModule } from '@renderhall/storage';
+import { WebhooksModule } from '@renderhall/webhooks';
 import { LoggerModule } from 'nestjs-pino';
 import { Presence } from './presence.js';
 import { Processors } from './processors.js';
@@ -20,6 +21,7 @@ import { Sweeps } from './sweeps.js';
     JobsModule,
     RenderModule,
     StorageModule,
+    WebhooksModule,
   ],
   providers: [Presence, Processors, Sweeps],
 })

@@ -35,10 +35,18 @@ export class Quotas {
     refuseIfOver(await this.room(accountId, limits, tx), bytes, limits);
   }
 
-  /** Refuses a file that does not fit. `assetId` is the asset that it fills, which does not count twice. */
-  async checkFile(accountId: string, bytes: number, assetId?: string, tx: Transaction = this.db): Promise<void> {
-    const limits = await this.limits(accountId, tx);
-    refuseIfOver(await this.room(accountId, limits, tx, assetId), bytes, limits);
+  /** Refuses an asset's file unless it fits. `hold` writes what makes it count, and rivals wait their turn for it. */
+  async reserveFile(
+    file: { accountId: string; assetId: string; bytes: number },
+    hold: (tx: Transaction) => Promise<unknown>,
+  ): Promise<void> {
+    const { accountId, assetId, bytes } = file;
+    await this.db.$transaction(async (tx) => {
+      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${accountId}))`;
+      const limits = await this.limits(accountId, tx);
+      refuseIfOver(await this.room(accountId, limits, tx, assetId), bytes, limits);
+      await hold(tx);
+    });
   }
 
   /** How many more bytes the account may store. */
@@ -64,10 +72,13 @@ export class Quotas {
     return this.limitsOf(await tx.account.findUniqueOrThrow({ where: { id } }));
   }
 
-  private async room(accountId: string, { maxStoredBytes }: Limits, tx: Transaction, besides?: string) {
+  private async room(accountId: string, { maxStoredBytes }: Limits, tx: Transaction, besides = '') {
     if (maxStoredBytes === null) return Infinity;
-    const { _sum } = await tx.asset.aggregate({ where: { accountId, id: { not: besides } }, _sum: { size: true } });
-    return maxStoredBytes - Number(_sum.size ?? 0);
+    const [{ held }] = await tx.$queryRaw<[{ held: number }]>`
+      SELECT coalesce(sum(CASE WHEN asset.size > 0 THEN asset.size ELSE upload."heldBytes" END), 0)::float AS held
+      FROM "Asset" asset LEFT JOIN "Upload" upload ON upload."assetId" = asset.id
+      WHERE asset."accountId" = ${accountId} AND asset.id <> ${besides}`;
+    return maxStoredBytes - held;
   }
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { Quotas } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import { Database, newId, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
@@ -16,6 +17,7 @@ export class AwaitedAssets {
     private readonly config: Config,
     private readonly db: Database,
     private readonly links: Links,
+    private readonly quotas: Quotas,
     private readonly resumable: ResumableUploads,
   ) {}
 
@@ -24,7 +26,9 @@ export class AwaitedAssets {
     const [assetId, uploadId, expiresAt] = [newId('ast'), newId('upl'), new Date(Date.now() + UPLOAD_MS)];
     const asset = { id: assetId, accountId, name: assetName(name), mimeType: typeByName(name), size: size ?? 0 };
     const upload = { create: { id: uploadId, accountId, size, expiresAt } };
-    await this.db.asset.create({ data: { ...asset, state: 'uploading', upload } });
+    await this.quotas.reserveFile({ accountId, assetId, bytes: asset.size }, (tx) =>
+      tx.asset.create({ data: { ...asset, state: 'uploading', upload } }),
+    );
     return { assetId, ...this.links.uploadLinks(uploadId, expiresAt), expiresAt: expiresAt.toISOString() };
   }
 
@@ -46,7 +50,6 @@ export class AwaitedAssets {
   /** Takes the file that a person has picked. What was stored stays only if it came from this file. */
   async choose(upload: Upload, file: { name: string; size: number; samples: Buffer }): Promise<void> {
     if (upload.isWhole) throw new AppError('UPLOAD_CONFLICT', 'This link has its file already. Ask for a new link.');
-    this.checkSize(file.size);
     const asset = await this.db.asset.findFirst({ where: { upload: { id: upload.id } }, select: { size: true } });
     const expected = Number(asset ? asset.size : upload.size);
     if (expected > 0 && expected !== file.size) {
@@ -56,11 +59,22 @@ export class AwaitedAssets {
       );
     }
 
+    await this.reserve(upload, file.size);
+
     const fingerprint = createHash('sha256').update(file.samples).digest('hex');
     const isSame = Number(upload.size) === file.size && upload.fingerprint === fingerprint;
     const chosen = { name: assetName(file.name), size: file.size, fingerprint };
     if (isSame && chosen.name === upload.name) return;
     await this.resumable.change(upload, () => ({ ...chosen, ...(!isSame && NO_PROGRESS) }));
+  }
+
+  /** Refuses a file that is over a limit, before its bytes are read. A call's file was judged with its call. */
+  async reserve({ id, accountId, assetId, isWhole }: Upload, bytes: number): Promise<void> {
+    this.checkSize(bytes);
+    if (!assetId || isWhole) return;
+    await this.quotas.reserveFile({ accountId, assetId, bytes }, (tx) =>
+      tx.upload.updateMany({ where: { id }, data: { heldBytes: bytes } }),
+    );
   }
 
   checkSize(size: number): void {

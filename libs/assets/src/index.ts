@@ -1,10 +1,13 @@
 export { Assets, isStored, noSuchAsset, type AssetRecord, type ListedAsset, type StoredAsset } from './assets.js';
 export { AssetsModule } from './assets.module.js';
 export { AwaitedAssets } from './awaited-assets.js';
+export { BucketMarks } from './bucket-marks.js';
 export { Links } from './links.js';
 export { Meter } from './meter.js';
 export { assetName, typeByName, UNNAMED } from './names.js';
+export { OrphanSweeper } from './orphan-sweeper.js';
 export { overtaken, ResumableUploads } from './resumable-uploads.js';
+export { Retention } from './retention.js';
 export { isText, readTextPage } from './text.js';
 export { Tickets } from './tickets.js';
 export { UploadSweeper } from './upload-sweeper.js';

@@ -59,6 +59,7 @@ export class JobStore {
         work: 0,
       })),
     });
+    this.log.log({ jobId: job.id, accountId: job.accountId, tool: job.tool }, 'job admitted');
   }
 
   async get(accountId: string, id: string): Promise<JobWithOutputs | null> {

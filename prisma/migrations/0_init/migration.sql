@@ -63,6 +63,7 @@ CREATE TABLE "Upload" (
     "direct" JSONB,
     "progress" JSONB,
     "receivedBytes" BIGINT NOT NULL DEFAULT 0,
+    "heldBytes" BIGINT NOT NULL DEFAULT 0,
     "version" INTEGER NOT NULL DEFAULT 0,
     "expiresAt" TIMESTAMPTZ NOT NULL,
 

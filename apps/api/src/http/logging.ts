@@ -13,6 +13,9 @@ function describeRequest({ method, originalUrl, url, headers }: IncomingMessage 
   return { method, route: ROUTE.exec(originalUrl ?? url ?? '')?.[0], mcpMethod };
 }
 
+/** The MCP endpoint leaves this on a request that it has let in. */
+const accountIn = ({ auth }: IncomingMessage & { auth?: { clientId: string } }) => auth?.clientId;
+
 function levelOf(request: IncomingMessage, { statusCode }: ServerResponse) {
   if (statusCode >= 500) return 'error';
   const { method, route = '', mcpMethod } = describeRequest(request);
@@ -28,6 +31,8 @@ export const LoggingModule = LoggerModule.forRootAsync({
       wrapSerializers: false,
       serializers: { req: describeRequest, res: ({ statusCode }: ServerResponse) => ({ statusCode }) },
       customLogLevel: levelOf,
+      customSuccessObject: (request, _response, line: object) => ({ ...line, accountId: accountIn(request) }),
+      customErrorObject: (request, _response, _error, line: object) => ({ ...line, accountId: accountIn(request) }),
     },
   }),
 });

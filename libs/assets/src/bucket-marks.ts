@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { Database } from '@renderhall/database';
+import { ObjectStore, type StoredObject } from '@renderhall/storage';
+
+const FOLDER = 'marks/';
+const RENEW_MS = 4 * 60_000;
+/** Another service may go on writing after its last mark, while its uploads finish or its workers are away. */
+const QUIET_MS = 48 * 3600_000;
+
+/**
+ * Works out which objects can only have been written for this database. It keeps one mark in the bucket, and replaces
+ * it every few minutes. So a second service on the bucket shows as another mark. So does the lost future of a database
+ * that was restored, whose own mark is gone.
+ */
+@Injectable()
+export class BucketMarks {
+  constructor(
+    private readonly db: Database,
+    private readonly objects: ObjectStore,
+  ) {}
+
+  /** Gives the bucket's own time, and the time since which all objects are ours. Nothing, if it was done just now. */
+  async renew(): Promise<{ now: Date; ownSince: Date } | undefined> {
+    const renewed = await this.db.$transaction(async (tx) => {
+      const [{ isLocked }] = await tx.$queryRaw<[{ isLocked: boolean }]>`
+        SELECT pg_try_advisory_xact_lock(hashtext(${FOLDER})) AS "isLocked"`;
+      const last = await tx.bucketMark.findFirst();
+      if (!isLocked || (last && Date.now() - last.markedAt.getTime() < RENEW_MS)) return undefined;
+
+      const key = FOLDER + randomUUID();
+      await this.objects.putBuffer(key, Buffer.from('A Renderhall database uses this bucket.\n'));
+      const marks = await Array.fromAsync(this.objects.list(FOLDER));
+      const now = marks.find((mark) => mark.key === key)!.modifiedAt;
+      const others = marks.map((mark) => mark.key).filter((each) => each !== key && each !== last?.key);
+      const isUnbroken = last && marks.some((mark) => mark.key === last.key) && isDeepStrictEqual(others, last.others);
+      const ownSince = isUnbroken ? last.ownSince : new Date(now.getTime() + (others.length > 0 ? QUIET_MS : 0));
+
+      const row = { key, others, ownSince, markedAt: new Date() };
+      await tx.bucketMark.upsert({ where: { id: 1 }, create: row, update: row });
+      return { now, ownSince, lastKey: last?.key };
+    });
+    if (renewed?.lastKey) await this.objects.delete([renewed.lastKey]);
+    return renewed;
+  }
+
+  /** The marks that other databases have left. */
+  async others(): Promise<StoredObject[]> {
+    const others = (await this.db.bucketMark.findFirst())?.others ?? [];
+    const found = await Promise.all(others.map((key) => this.objects.head(key)));
+    return found.filter((mark) => mark !== undefined);
+  }
+}

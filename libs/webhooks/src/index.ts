@@ -1,0 +1,1 @@
+export { Webhooks, WebhooksModule } from './webhooks.js';
