@@ -7,6 +7,7 @@ import { DatabaseModule } from '@renderhall/database';
 import { IntakeModule } from '@renderhall/intake';
 import { JobsModule } from '@renderhall/jobs';
 import { StorageModule } from '@renderhall/storage';
+import { AdminModule } from './admin/admin.module.js';
 import { ErrorsFilter } from './http/errors.filter.js';
 import { HealthController } from './http/health.controller.js';
 import { LoggingModule } from './http/logging.js';
@@ -39,6 +40,7 @@ import { UploadPageController } from './web/upload-page.controller.js';
     AssetsModule,
     JobsModule,
     IntakeModule,
+    AdminModule,
   ],
   controllers: [
     McpController,

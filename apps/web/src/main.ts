@@ -1,3 +1,6 @@
-import { startUploadPage } from './upload/page.js';
+import './shared/theme.css';
+import './shared/sheet.css';
+import { h, render } from 'preact';
+import { Dashboard } from './dashboard/dashboard.js';
 
-void startUploadPage();
+render(h(Dashboard, null), document.body);

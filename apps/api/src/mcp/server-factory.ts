@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { McpServer } from '@modelcontextprotocol/server';
+import { Config } from '@renderhall/config';
 import { version } from '../package.js';
+import { registerApp } from './app.js';
 import { Files } from './files.js';
 import { readGuides } from './resources.js';
 import { JobTasks } from './tasks.js';
@@ -12,6 +14,7 @@ const INSTRUCTIONS = `Renderhall edits, converts and inspects video and audio. Y
 - If the tools have no files argument, send a local file with create_upload: by curl, or by giving the user its page.
 - For one edit, attach the files to render or transcode. To work on footage over several calls, send it once with add_media.
 - Look before you cut: inspect_media shows frames and finds cuts and silences. Run it on an output to check your work.
+- Narration can be text: it is voiced, and captions can follow it. list_models shows the voices and the models for generate, with prices. Quote with dryRun, and bound a job with maxCostUsd.
 - Every output is an asset, so it can be the source of the next job.
 - To revise, send the whole timeline again. Only what changed is encoded again. get_job with includeRequest returns the last one.
 - If a job is still queued or running, call get_job with waitSeconds. Do not start it again.
@@ -27,6 +30,7 @@ export class ServerFactory {
     private readonly toolbox: Toolbox,
     private readonly files: Files,
     private readonly tasks: JobTasks,
+    private readonly config: Config,
   ) {}
 
   create(): McpServer {
@@ -45,6 +49,7 @@ export class ServerFactory {
     for (const { uri, name, description, mimeType, text } of this.guides) {
       mcp.registerResource(name, uri, { description, mimeType }, () => ({ contents: [{ uri, mimeType, text }] }));
     }
+    registerApp(mcp, this.config.api.publicUrl);
     return mcp;
   }
 }

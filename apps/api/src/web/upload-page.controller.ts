@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { Controller, Get, Header, HttpCode, HttpException, Param, Put, Query, Req, Res } from '@nestjs/common';
+import { Controller, Get, Header, HttpCode, HttpException, Options, Param, Put, Query, Req, Res } from '@nestjs/common';
 import { AwaitedAssets } from '@renderhall/assets';
 import type { Upload } from '@renderhall/database';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -9,6 +9,9 @@ import { sendWebFile } from './web-files.js';
 
 const MAX_SAMPLE_BYTES = 1e6;
 const Picked = z.object({ name: z.string(), size: z.coerce.number().int().min(0) });
+
+/** A ticket is all the proof there is, so the MCP App may use it from its host's origin. */
+const AnyOrigin = Header('access-control-allow-origin', '*');
 
 /** The page at `pageUrl`, and the two requests that it makes besides tus. */
 @Controller()
@@ -27,6 +30,7 @@ export class UploadPageController {
   }
 
   @Get('upload/:ticket/file')
+  @AnyOrigin
   @Header('cache-control', 'no-store')
   status(@Param('ticket', OpenUpload) upload: Upload) {
     return this.awaited.status(upload);
@@ -34,6 +38,7 @@ export class UploadPageController {
 
   /** The body is samples of the file, by which it is known again. */
   @Put('upload/:ticket/file')
+  @AnyOrigin
   @HttpCode(204)
   async choose(@Param('ticket', OpenUpload) upload: Upload, @Query() query: unknown, @Req() request: FastifyRequest) {
     const picked = Picked.safeParse(query).data;
@@ -42,4 +47,10 @@ export class UploadPageController {
     }
     await this.awaited.choose(upload, { ...picked, samples: await buffer(request.raw) });
   }
+
+  @Options('upload/:ticket/file')
+  @AnyOrigin
+  @Header('access-control-allow-methods', 'GET, PUT')
+  @HttpCode(204)
+  preflight(): void {}
 }

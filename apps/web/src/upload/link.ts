@@ -1,9 +1,8 @@
 const SAMPLES = 64;
 const SAMPLE_BYTES = 2048;
 
-const ticket = location.pathname.split('/').at(-1);
-const fileUrl = new URL(`${ticket}/file`, location.href).href;
-export const tusUrl = new URL(`../mcp/uploads/${ticket}`, location.href).href;
+/** An upload's two addresses, as `create_upload` gives them. */
+export type Link = { pageUrl: string; resumableUrl: string };
 
 export type Status = {
   state: 'uploading' | 'probing' | 'ready' | 'failed';
@@ -26,17 +25,17 @@ export class Refusal extends Error {
 /** A 409 or a 423 means that the server is still storing the end of a request that broke. */
 export const isRefusal = (status: number) => status >= 400 && status < 500 && ![408, 409, 423, 429].includes(status);
 
-export async function readStatus(): Promise<Status> {
-  return (await (await ask(fileUrl)).json()) as Status;
+export async function readStatus({ pageUrl }: Link): Promise<Status> {
+  return (await (await ask(`${pageUrl}/file`)).json()) as Status;
 }
 
 /** Tells the server which file is coming. It keeps what it has only if that came from this one. */
-export async function announce(file: File): Promise<void> {
+export async function announce({ pageUrl }: Link, file: File): Promise<void> {
   const query = new URLSearchParams({ name: file.name, size: String(file.size) });
   // A phone gives a file a new date each time that it is picked, and two exports of one edit can share name and size.
   const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((file.size * index) / SAMPLES));
   const samples = new Blob(starts.map((start) => file.slice(start, start + SAMPLE_BYTES)));
-  await ask(`${fileUrl}?${query}`, { method: 'PUT', body: await samples.arrayBuffer() });
+  await ask(`${pageUrl}/file?${query}`, { method: 'PUT', body: await samples.arrayBuffer() });
 }
 
 async function ask(url: string, init?: RequestInit): Promise<Response> {

@@ -1,5 +1,5 @@
 import { Upload, type DetailedError } from 'tus-js-client';
-import { isRefusal, Refusal, tusUrl } from './link.js';
+import { isRefusal, Refusal, type Link } from './link.js';
 
 /** Whole parts on the server, and under the 100 MB that some proxies allow a request. */
 const CHUNK_BYTES = 64e6;
@@ -7,7 +7,7 @@ const CHUNK_BYTES = 64e6;
 const SILENCE_MS = 45_000;
 
 /** One go at sending what the server lacks. It fails with a Refusal if another would not help. */
-export function send(file: File, onProgress: (bytes: number) => void): Promise<void> {
+export function send(link: Link, file: File, onProgress: (bytes: number) => void): Promise<void> {
   let watchdog: ReturnType<typeof setTimeout>;
   return new Promise<void>((resolve, reject) => {
     const watch = () => {
@@ -15,7 +15,7 @@ export function send(file: File, onProgress: (bytes: number) => void): Promise<v
       watchdog = setTimeout(() => void upload.abort().then(() => reject(new Error('Silence.'))), SILENCE_MS);
     };
     const upload = new Upload(file, {
-      uploadUrl: tusUrl,
+      uploadUrl: link.resumableUrl,
       chunkSize: CHUNK_BYTES,
       retryDelays: null,
       storeFingerprintForResuming: false,
