@@ -1,26 +1,34 @@
 import { createHmac, hash, randomBytes } from 'node:crypto';
 import { fastifyCookie } from '@fastify/cookie';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyAdapter } from '@nestjs/platform-fastify';
 import { Config } from '@renderhall/config';
 import { Database } from '@renderhall/database';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 
 const SESSION_SECONDS = 12 * 3600;
 
 /** The operator's sign-ins. A row is named by its token and the operator key, so a new key ends them all. */
 @Injectable()
-export class Sessions {
+export class Sessions implements OnModuleInit {
   private readonly secure: boolean;
   private readonly name: string;
 
   constructor(
     private readonly config: Config,
     private readonly db: Database,
+    private readonly host: HttpAdapterHost<FastifyAdapter>,
   ) {
     const { publicUrl } = config.api;
     this.secure = publicUrl.startsWith('https:');
     // Cookies know no ports, so two servers on one machine need a name each.
     this.name = `${this.secure ? '__Host-' : ''}renderhall-${hash('sha256', publicUrl).slice(0, 8)}`;
+  }
+
+  onModuleInit(): void {
+    // Only the operator's requests need their cookies parsed.
+    void this.host.httpAdapter.getInstance<FastifyInstance>().register(fastifyCookie, { hook: false });
   }
 
   async open(reply: FastifyReply): Promise<void> {
@@ -45,8 +53,8 @@ export class Sessions {
     this.setCookie(reply, '', 0);
   }
 
-  private tokenOf({ headers }: FastifyRequest): string | undefined {
-    return fastifyCookie.parse(headers.cookie ?? '')[this.name];
+  private tokenOf({ headers, server }: FastifyRequest): string | undefined {
+    return server.parseCookie(headers.cookie ?? '')[this.name];
   }
 
   private idOf(token: string): string {
@@ -57,6 +65,6 @@ export class Sessions {
 
   private setCookie(reply: FastifyReply, token: string, maxAge: number): void {
     const options = { maxAge, path: '/', httpOnly: true, sameSite: 'strict', secure: this.secure } as const;
-    reply.header('set-cookie', fastifyCookie.serialize(this.name, token, options));
+    reply.setCookie(this.name, token, options);
   }
 }
