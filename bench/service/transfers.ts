@@ -19,8 +19,11 @@ const s3 = { endpoint, region, credentials, forcePathStyle: true };
 const signer = new S3Client({ ...s3, requestChecksumCalculation: 'WHEN_REQUIRED' });
 const noise = (size: number) => writeNoise(join(stack.home, `${size}.wav`), size, wavHeader(size));
 const curl = (...args: string[]) => promisify(execFile)('curl', ['-fsS', '-o', '/dev/null', ...args]);
-const call = async (tool: string, args: Record<string, unknown>) =>
-  (await stack.mcp.callTool(tool, args)).structuredContent as Record<string, string>;
+async function call(tool: string, args: Record<string, unknown>) {
+  const { isError, structuredContent } = await stack.mcp.callTool(tool, args);
+  if (isError) throw new Error(`${tool} failed: ${JSON.stringify(structuredContent)}`);
+  return structuredContent as Record<string, string>;
+}
 
 const print = table('Transfer', 'Other side, MB/s', 'Renderhall, MB/s', 'Ratio');
 async function compare(name: string, size: number, theirs: () => Promise<unknown>, ours: () => Promise<unknown>) {

@@ -1,6 +1,8 @@
 import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { answer, ignoring, ObjectMissing, unavailable, type Bucket } from './bucket.js';
+import { passing } from './spent-buffers.js';
 
 /** As in HTTP: `end` is the last byte wanted, and defaults to the object's last. */
 export type ByteRange = { start: number; end?: number };
@@ -12,34 +14,46 @@ export async function download(bucket: Bucket, key: string, timeoutMs: number, o
   const stop = new AbortController();
   const abortSignal = signal ? AbortSignal.any([signal, stop.signal]) : stop.signal;
 
-  async function inTime<T>(pending: Promise<T>): Promise<T> {
-    const timer = setTimeout(() => stop.abort(), timeoutMs);
-    return answer(pending, signal).finally(() => clearTimeout(timer));
-  }
+  const watch = () => setTimeout(() => stop.abort(), timeoutMs);
 
   const Range = range && `bytes=${range.start}-${range.end ?? ''}`;
   const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, Range });
-  const response = await inTime(bucket.client.send(command, { abortSignal }).catch(ignoring('NoSuchKey')));
+  let timer: NodeJS.Timeout | undefined = watch();
+  const unwatch = () => (timer = void clearTimeout(timer));
+  const request = bucket.client.send(command, { abortSignal }).catch(ignoring('NoSuchKey'));
+  const response = await answer(request, signal).finally(unwatch);
   if (!response) throw new ObjectMissing(key);
 
-  // Node fails a body that ends before its Content-Length, and the iterator keeps that error for the next read.
-  const body = (response.Body as Readable).on('error', () => {});
-  const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
+  const body = (response.Body as Readable).on('error', () => {}).pause();
   if (range && !response.ContentRange?.startsWith(`bytes ${range.start}-`)) {
     body.destroy();
     throw unavailable(new Error(`Asked for ${Range}, but got ${response.ContentRange ?? 'the whole object'}.`));
   }
 
-  return new Readable({
+  const chunks = new Readable({
+    highWaterMark: 1024 * 1024,
     read() {
-      inTime(chunks.next()).then(
-        (chunk) => this.push(chunk.done ? null : chunk.value),
-        (error: Error) => this.destroy(error),
-      );
+      timer ??= watch();
+      body.resume();
     },
     destroy(error, done) {
+      unwatch();
       body.destroy();
       done(error);
     },
   });
+  body.on('data', (chunk: Buffer) => {
+    timer?.refresh();
+    if (chunks.push(passing(chunk))) return;
+    unwatch();
+    body.pause();
+  });
+  // Node fails a body that ends before its Content-Length. The error stays on the stream for a reader that comes late.
+  answer(finished(body), signal)
+    .finally(unwatch)
+    .then(
+      () => chunks.push(null),
+      (error: Error) => chunks.destroy(error),
+    );
+  return chunks.on('error', () => {});
 }

@@ -1,4 +1,5 @@
 import { AppError } from '@renderhall/errors';
+import { passing } from './spent-buffers.js';
 
 const MAX_PARTS = 10_000;
 /** Above S3's 5 MiB minimum, and one block of the bundled Garage, which syncs each block to disk. */
@@ -19,7 +20,7 @@ export async function* cutIntoParts(source: AsyncIterable<Uint8Array>, size: num
   let [received, part, filled] = [0, 0, 0];
 
   for await (let chunk of source) {
-    received += chunk.length;
+    received += passing(chunk).length;
     if (received > size) throw wrongLength(size, 'more');
     while (chunk.length > 0) {
       if (filled === partBytes) {

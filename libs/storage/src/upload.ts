@@ -1,11 +1,11 @@
 import { PutObjectCommand } from '@aws-sdk/client-s3';
-import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import { answer, type Bucket } from './bucket.js';
 import { MultipartUpload } from './multipart.js';
 import { cutIntoParts, partBytesFor } from './parts.js';
+import { readFileRange } from './spent-buffers.js';
 
 export type Size = number | { atMost: number };
 export type PutOptions = { signal?: AbortSignal };
@@ -57,9 +57,9 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   const starts = Array.from({ length: Math.ceil(size / partBytes) }, (_, index) => index * partBytes);
   await using upload = await MultipartUpload.begin(bucket, key, options.signal);
   let sentBytes = 0;
-  const tags = await pLimit(2).map(starts, async (start, index) => {
+  const tags = await pLimit(4).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
-    const open = () => createReadStream(path, { start, end: start + length - 1, highWaterMark: 256 * 1024 });
+    const open = () => readFileRange(path, { start, end: start + length - 1 });
     const tag = await upload.send({ index, size: length, open });
     sentBytes += length;
     options.onProgress?.(sentBytes, size);

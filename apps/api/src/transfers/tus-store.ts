@@ -28,9 +28,9 @@ export class TusStore extends DataStore {
   }
 
   override async declareUploadLength(ticket: string, size: number): Promise<void> {
-    this.awaited.checkSize(size);
     const upload = await this.open.transform(ticket);
     if (upload.size !== null || upload.receivedBytes > size) throw overtaken();
+    await this.awaited.reserve(upload, size);
     await this.resumable.change(upload, () => ({ size }));
   }
 

@@ -57,7 +57,7 @@ export class UploadsController {
     if (length !== size) {
       throw new HttpException(`This target takes exactly ${size} bytes, not ${length}.`, length > size ? 413 : 400);
     }
-    this.awaited.checkSize(size);
+    await this.awaited.reserve(upload, size);
 
     // If storage fails, the socket has to outlive the stream, to carry the error.
     if (!(await this.uploads.write(upload, raw.iterator({ destroyOnReturn: false }), size))) {

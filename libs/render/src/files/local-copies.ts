@@ -8,9 +8,11 @@ import { LRUCache } from 'lru-cache';
 import { Scratch } from './scratch.js';
 
 export type StoredFile = { key: string; size: number };
-type Copy = { path: string; size: number; whole: Promise<Prop['warnings'] | void> };
+type Copy = { path: string; size: number; whole: Promise<Prop | void> };
+type Fill = (path: string) => Copy['whole'];
 
 const KEPT_BYTES = 2e9;
+const LARGEST_BYTES = KEPT_BYTES / 8;
 /** A prop’s size is not known until it is made. This is a 4K still's. */
 const USUAL_PROP_BYTES = 12e6;
 const KEPT_MS = 10 * 60_000;
@@ -35,57 +37,63 @@ export class LocalCopies {
   ) {}
 
   /** Gives the object as a file in the step's folder. Steps that ask at once share one download. */
-  async fetch({ key, size }: StoredFile, { dir, signal }: Workspace): Promise<string> {
+  async fetch(file: StoredFile, { dir, signal }: Workspace): Promise<string> {
     const path = join(dir, randomUUID());
-    const copy = this.copies.get(key) ?? this.add({ key, size }, (to) => this.objects.getFile(key, to));
-    try {
-      if (copy) return await copy.whole.then(() => link(copy.path, path)).then(() => path);
-    } catch {
-      this.copies.delete(key);
-    }
-    await this.objects.getFile(key, path, { signal });
+    const direct = () => this.objects.getFile(file.key, path, { signal });
+    if (file.size > LARGEST_BYTES) await direct();
+    else
+      await this.use(
+        file,
+        (to) => this.objects.getFile(file.key, to),
+        (copy) => link(copy.path, path),
+      ).catch(direct);
     return path;
   }
 
   /** Gives a prop as a file in the step's folder, making it only if this worker has not lately done so. */
-  async remember(key: string, make: () => Promise<Prop>, { dir }: Workspace): Promise<Prop> {
-    const fill = async (to: string) => {
-      const { path, warnings } = await make();
-      await link(path, to);
-      return warnings;
-    };
-    const copy = this.copies.get(key) ?? this.add({ key, size: USUAL_PROP_BYTES }, fill)!;
+  remember(key: string, make: () => Promise<Prop>, { dir }: Workspace): Promise<Prop> {
     const path = join(dir, randomUUID());
-    try {
-      const warnings = (await copy.whole) ?? undefined;
-      return await link(copy.path, path).then(() => ({ path, warnings }));
-    } catch {
-      // The step that was making it may have been cancelled.
-      this.copies.delete(key);
-      return make();
-    }
+    const fill = async (to: string) => {
+      const made = await make();
+      await link(made.path, to);
+      return made;
+    };
+    const take = async (copy: Copy) => {
+      await link(copy.path, path);
+      return { ...(await copy.whole), path };
+    };
+    // The step that was making it may have been cancelled.
+    return this.use({ key, size: USUAL_PROP_BYTES }, fill, take).catch(make);
   }
 
   /** Opens part of an object. An open file stays whole if its copy is evicted. */
-  async openPart(objectKey: string, range: Required<ByteRange>): Promise<FileHandle> {
+  openPart(objectKey: string, range: Required<ByteRange>): Promise<FileHandle> {
     const part = { key: `${objectKey} ${range.start}`, size: range.end - range.start + 1 };
-    const copy = this.copies.get(part.key) ?? this.add(part, (to) => this.objects.getFile(objectKey, to, { range }))!;
-    try {
-      await copy.whole;
-      return await open(copy.path);
-    } catch (error) {
-      this.copies.delete(part.key);
-      throw error;
-    }
+    return this.use(
+      part,
+      (to) => this.objects.getFile(objectKey, to, { range }),
+      ({ path }) => open(path),
+    );
   }
 
   /** Saves the download of an object that this worker has just made. */
   async keep(file: StoredFile, path: string): Promise<void> {
-    await this.add(file, (to) => link(path, to))?.whole;
+    if (file.size <= LARGEST_BYTES) await this.add(file, (to) => link(path, to)).whole;
   }
 
-  private add({ key, size }: StoredFile, fill: (path: string) => Copy['whole']): Copy | undefined {
-    if (size > KEPT_BYTES / 8) return undefined;
+  /** Waits for a copy, which is filled if there is none, and forgets it if anything fails. */
+  private async use<T>(file: StoredFile, fill: Fill, take: (copy: Copy) => Promise<T>): Promise<T> {
+    const copy = this.copies.get(file.key) ?? this.add(file, fill);
+    try {
+      await copy.whole;
+      return await take(copy);
+    } catch (error) {
+      this.copies.delete(file.key);
+      throw error;
+    }
+  }
+
+  private add({ key, size }: StoredFile, fill: Fill): Copy {
     const path = join(this.scratch.own, `copy-${randomUUID()}`);
     const copy = { path, size, whole: fill(path) };
     this.copies.set(key, copy);

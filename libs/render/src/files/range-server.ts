@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { readFileRange } from '@renderhall/storage';
 import pRetry from 'p-retry';
 import { parse as parseRange } from 'range-parser';
 import { LocalCopies, type StoredFile } from './local-copies.js';
@@ -69,12 +70,7 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
         file.onFault(error);
         throw error;
       });
-      yield* block.createReadStream({
-        start: Math.max(0, start - at),
-        end: end - at,
-        highWaterMark: 256 * 1024,
-        autoClose: false,
-      });
+      yield* readFileRange(block, { start: Math.max(0, start - at), end: end - at });
     }
   }
 }
