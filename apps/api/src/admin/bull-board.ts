@@ -57,6 +57,7 @@ export class BullBoard implements OnModuleInit {
   private createBoard(): BoardAdapter {
     const serverAdapter = new BoardAdapter().setBasePath(this.prefix + PATH);
     const dashboard = `${this.prefix}/admin`;
+    const icon = `${this.prefix}/web/icon.svg`;
     const externalJobUrl = ({ data }: { data?: { jobId?: string } }) => ({
       displayText: 'Its job',
       href: `${dashboard}#/jobs/${data?.jobId ?? ''}`,
@@ -65,7 +66,13 @@ export class BullBoard implements OnModuleInit {
       serverAdapter,
       queues: this.dispatcher.queues.map((queue) => new BullMQAdapter(queue, { externalJobUrl })),
       options: {
-        uiConfig: { boardTitle: 'Renderhall', hideDocsLink: true, miscLinks: [{ text: 'Dashboard', url: dashboard }] },
+        uiConfig: {
+          boardTitle: 'Renderhall',
+          boardLogo: { path: icon, width: 24, height: 24 },
+          favIcon: { default: icon, alternative: icon },
+          hideDocsLink: true,
+          miscLinks: [{ text: 'Dashboard', url: dashboard }],
+        },
       },
     });
     return serverAdapter;
