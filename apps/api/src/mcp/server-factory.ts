@@ -33,7 +33,8 @@ export class ServerFactory {
     private readonly config: Config,
   ) {}
 
-  create(): McpServer {
+  /** `method` is the request's, if known. A task is polled often, and needs no resources. */
+  create(method?: string | null): McpServer {
     const mcp = new McpServer(
       { name: 'renderhall', title: 'Renderhall', version },
       {
@@ -46,6 +47,7 @@ export class ServerFactory {
     server.registerCapabilities({ tools: { listChanged: false } });
     server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listing }));
     server.setRequestHandler('tools/call', ({ params }, ctx) => this.toolbox.call(params.name, params.arguments, ctx));
+    if (method?.startsWith('tasks/')) return mcp;
     for (const { uri, name, description, mimeType, text } of this.guides) {
       mcp.registerResource(name, uri, { description, mimeType }, () => ({ contents: [{ uri, mimeType, text }] }));
     }

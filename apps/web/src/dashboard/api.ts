@@ -14,6 +14,7 @@ export class ApiError extends Error {
 }
 
 const TIMEOUT_MS = 20_000;
+const RETRY_MS = 2000;
 
 /** Addresses are relative to the page, so the dashboard works under any prefix. */
 export async function ask<Answer>(method: string, path: string, body?: object): Promise<Answer> {
@@ -37,11 +38,11 @@ export async function ask<Answer>(method: string, path: string, body?: object): 
 export type Live<Data> = { data?: Data; error?: ApiError };
 
 /** Reads `path` now, after each action, and again and again while the tab shows. An error keeps the last data. */
-export function useLive<Data>(path: string, everyMs: (data?: Data) => number): Live<Data> {
+export function useLive<Data>(path: string, everyMs: (data: Data) => number): Live<Data> {
   return usePoll(path, () => ask<Data>('GET', path), everyMs);
 }
 
-export function usePoll<Data>(key: string, read: () => Promise<Data>, everyMs: (data?: Data) => number): Live<Data> {
+export function usePoll<Data>(key: string, read: () => Promise<Data>, everyMs: (data: Data) => number): Live<Data> {
   const [live, setLive] = useState<Live<Data>>({});
   useEffect(() => {
     const gone = new AbortController();
@@ -57,7 +58,7 @@ export function usePoll<Data>(key: string, read: () => Promise<Data>, everyMs: (
       if (mine !== turn || gone.signal.aborted) return;
       setLive(({ data }) => ({ data, ...next }));
       // A slow answer is asked for less often, so that watching a struggling server does not add to its trouble.
-      const waitMs = Math.max(everyMs(next.data), 3 * (performance.now() - began));
+      const waitMs = Math.max(next.data ? everyMs(next.data) : RETRY_MS, 3 * (performance.now() - began));
       timer = setTimeout(wake, waitMs);
     }
     const wake = () => void (document.hidden || poll());

@@ -27,7 +27,8 @@ export function Badge({ tone, icon, children }: { tone: Tone; icon: IconName; ch
 export const StateBadge = ({ state }: Pick<Job, 'state'>) => <Badge {...STATES[state]}>{capitalize(state)}</Badge>;
 
 export function JobProgress({ job }: { job: Pick<Job, 'progress' | 'stage' | 'etaSeconds'> }) {
-  const left = job.etaSeconds && `about ${formatSeconds(job.etaSeconds)} left`;
+  // Until work has begun, the estimate leaves out the wait.
+  const left = job.progress > 0 && job.etaSeconds && `about ${formatSeconds(job.etaSeconds)} left`;
   return (
     <div class="stack accent" style={{ gap: '0.25rem' }}>
       <progress value={job.progress} aria-label="Progress" />

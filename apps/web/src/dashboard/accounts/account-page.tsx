@@ -20,7 +20,6 @@ export function AccountPage({ id }: { id: string }) {
         <>
           <div class="heading">
             <h1>{account.name}</h1>
-            <code class="muted">{account.id}</code>
             <div class="actions">
               <a class="button" href={`#/jobs?account=${account.id}`}>
                 Its jobs
@@ -48,6 +47,9 @@ export function AccountPage({ id }: { id: string }) {
             </dl>
           </Card>
           <Keys {...account} />
+          <small class="muted">
+            Its id is <code>{account.id}</code>.
+          </small>
         </>
       )}
     </>

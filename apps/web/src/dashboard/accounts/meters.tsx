@@ -20,9 +20,9 @@ export function Meter({ name, used, limit, format }: Use) {
     <div class={`meter ${share === 1 ? 'bad' : share >= 0.8 ? 'wait' : 'encoded'}`}>
       <span>
         <strong>{format(used)}</strong>{' '}
-        <span class="muted">{limit === null ? 'with no limit' : `of ${format(limit)}`}</span>
+        <span class="muted">{limit === null ? '· no limit' : `of ${format(limit)}`}</span>
       </span>
-      <progress value={share} aria-label={name} />
+      {!!limit && <progress value={share} aria-label={name} />}
     </div>
   );
 }

@@ -8,12 +8,12 @@ const MAX_SHOWN = 100_000;
 const HOUR_MS = 3600_000;
 
 export function Request({ id }: { id: string }) {
-  const live = useLive<object>(`jobs/${id}/request`, (request) => (request ? HOUR_MS : 5000));
+  const live = useLive<object>(`jobs/${id}/request`, () => HOUR_MS);
   const text = useMemo(() => live.data && JSON.stringify(live.data, null, 2), [live.data]);
   return (
     <Card title="Request" aside={text && <CopyButton text={text} />}>
       {text ? (
-        <pre class="listing" tabIndex={0}>
+        <pre class="listing request" tabIndex={0}>
           {text.slice(0, MAX_SHOWN)}
         </pre>
       ) : (

@@ -7,10 +7,18 @@ export function Figures({ activity: { jobs, queues }, history: { buckets }, duri
   const total = (state: 'succeeded' | 'failed') => buckets.reduce((sum, bucket) => sum + bucket[state], 0);
   const [succeeded, failed] = [total('succeeded'), total('failed')];
   const steps = queues.reduce((sum, { running }) => sum + running, 0);
+  const waiting = queues.reduce((sum, queue) => sum + queue.waiting, 0);
   const oldest = Math.max(0, ...queues.map(({ oldestWaitSeconds }) => oldestWaitSeconds));
   const figures = [
     ['running', 'Running', jobs.running, `${counted(steps, 'step')} at work`],
-    ['queued', 'Queued', jobs.queued, oldest > 0 ? `oldest wait ${formatSeconds(oldest)}` : 'nothing waiting'],
+    [
+      'queued',
+      'Queued',
+      jobs.queued,
+      waiting > 0
+        ? `${counted(waiting, 'step')} waiting, up to ${formatSeconds(Math.ceil(oldest))}`
+        : 'no step waiting',
+    ],
     ['succeeded', 'Succeeded', succeeded, during],
     [
       'failed',

@@ -19,25 +19,25 @@ export function OverviewPage({ query }: { query: Query }) {
   useTitle('Overview');
   const period = query['period'] === 'day' || query['period'] === 'week' ? query['period'] : 'hour';
   const live = useLive<Activity>('activity', () => 1000);
-  const history = useLive<History>(`history?period=${period}`, () => (period === 'hour' ? 3000 : 30_000)).data;
-  const usage = useLive<Usage>('usage', () => 15_000).data;
-  const activity = live.data;
+  const past = useLive<History>(`history?period=${period}`, () => (period === 'hour' ? 3000 : 30_000));
+  const totals = useLive<Usage>('usage', () => 15_000);
+  const [activity, history, usage] = [live.data, past.data, totals.data];
 
   return (
     <>
-      <Health live={live} />
+      <Health live={{ data: activity, error: live.error ?? past.error ?? totals.error }} />
       {activity && history && usage && (
         <>
           <Figures activity={activity} history={history} during={PERIODS[period]} />
+          <div class="columns">
+            <Unfinished activity={activity} />
+            <Failures jobs={activity.failures} />
+          </div>
           <div class="columns wide-first">
             <Card title="Jobs finished" aside={<Choices page="#/" query={query} name="period" choices={CHOICES} />}>
               <Throughput {...history} />
             </Card>
             <Queues queues={activity.queues} />
-          </div>
-          <div class="columns">
-            <Unfinished activity={activity} />
-            <Failures jobs={activity.failures} />
           </div>
           <Workers workers={activity.workers} />
           <div class="columns three">

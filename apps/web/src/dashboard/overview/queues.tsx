@@ -30,7 +30,7 @@ export function Queues({ queues }: { queues: Queue[] }) {
               <td class={running ? 'number' : 'number muted'}>{running.toLocaleString()}</td>
               <td class={waiting ? 'number' : 'number muted'}>{waiting.toLocaleString()}</td>
               <td class={`number ${oldest >= LONG_WAIT_SECONDS ? 'wait toned' : 'muted'}`}>
-                {waiting ? formatSeconds(oldest) : '–'}
+                {waiting ? formatSeconds(Math.ceil(oldest)) : '–'}
               </td>
               <td class="number">
                 <Action
