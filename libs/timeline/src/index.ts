@@ -9,6 +9,7 @@ export { formatPath, parseArguments } from './schema/parse.js';
 export { InspectRequest, JobRequest, RenderRequest, TranscodeRequest, type EditRequest } from './schema/requests.js';
 export { Timeline, type TransitionType } from './schema/timeline.js';
 export type * from './work.js';
+export { combined, picturesIn } from './plan/batches.js';
 export { viewAt } from './plan/camera.js';
 export { costOf, isMotionless } from './plan/cost.js';
 export { dryRun, DryRun } from './plan/dry-run.js';

@@ -76,15 +76,16 @@ export function describeDryRun(content: unknown): string[] {
 
 const seconds = (value: number | null) => (value === null ? 'unknown' : `${value} s`);
 const BYTES = new Intl.NumberFormat('en', { notation: 'compact', style: 'unit', unit: 'byte', unitDisplay: 'narrow' });
+/** The compact form of a billion is B. */
+export const bytes = (size: number) => BYTES.format(size).replace('BB', 'GB');
 
 function assetRow({ assetId, state = '', size, duration, width, height, name }: z.infer<typeof Asset>): string[] {
-  // The compact form of a billion is B.
-  const bytes = size === undefined ? '' : BYTES.format(size).replace('BB', 'GB');
-  return [assetId, state, bytes, duration ? seconds(duration) : '', width ? `${width}x${height}` : '', name];
+  const weight = size === undefined ? '' : bytes(size);
+  return [assetId, state, weight, duration ? seconds(duration) : '', width ? `${width}x${height}` : '', name];
 }
 
 /** Names come from other people's files, so their control characters are kept from the terminal. */
-function table(rows: string[][]): string[] {
+export function table(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]!.length))) ?? [];
   const line = (row: string[]) => row.flatMap((cell, column) => (widths[column] ? [cell.padEnd(widths[column])] : []));
   return rows.map((row) =>
