@@ -1,6 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { copyGops, encodeSegments, listen, masterSoundtracks, subfolder, type KeepProp } from '@renderhall/ffmpeg';
-import { roundTo, type Copy, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
+import { Config } from '@renderhall/config';
+import {
+  copyGops,
+  encodeSegments,
+  listen,
+  masterSoundtracks,
+  subfolder,
+  type KeepProp,
+  type Workspace,
+} from '@renderhall/ffmpeg';
+import { combined, roundTo, type Copy, type Range, type SilenceSearch, type Work } from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { LocalCopies } from './files/local-copies.js';
 import { JobSources } from './job-sources.js';
@@ -13,7 +22,10 @@ const BREATH_SECONDS = 0.15;
 /** Does work, whichever step finds that it is needed. */
 @Injectable()
 export class Maker {
+  private encoding = 0;
+
   constructor(
+    private readonly config: Config,
     private readonly sources: JobSources,
     private readonly cache: WorkCache,
     private readonly copies: LocalCopies,
@@ -24,7 +36,8 @@ export class Maker {
     const cached = await this.cache.pin(batches.flat(), job);
     const seen = new Set(cached.keys());
     const isNew = (work: Work) => seen.size < seen.add(this.cache.hash(work, job)).size;
-    return { cached, missing: batches.map((batch) => batch.filter(isNew)).filter((batch) => batch.length > 0) };
+    const missing = batches.map((batch) => batch.filter(isNew)).filter((batch) => batch.length > 0);
+    return { cached, missing: combined(missing) };
   }
 
   async copy(copies: Copy[], context: StepContext): Promise<Made[]> {
@@ -36,9 +49,10 @@ export class Maker {
 
   /** A batch is all of one kind. The results are in its order. */
   async make(batch: Work[], context: StepContext, onProgress?: (share: number) => void): Promise<Made[]> {
+    const segments = batch.filter((work) => work.kind === 'segment');
+    using _ = segments.length > 0 ? this.countEncode() : undefined;
     const sources = await this.sources.open(batch, context);
     const workspace = await subfolder(context.workspace);
-    const segments = batch.filter((work) => work.kind === 'segment');
     const soundtracks = batch.filter((work) => work.kind === 'soundtrack');
     const keep: KeepProp = (key, make) =>
       this.copies.remember(`${context.claim.job.accountId} ${key}`, make, workspace);
@@ -47,7 +61,7 @@ export class Maker {
       case undefined:
         return [];
       case 'segment':
-        return encodeSegments(segments, sources, workspace, { onProgress, keep });
+        return await encodeSegments(segments, sources, this.sharing(workspace), { onProgress, keep });
       case 'soundtrack':
         return masterSoundtracks(soundtracks, sources, workspace, onProgress);
       case 'silences': {
@@ -55,6 +69,16 @@ export class Maker {
         return [{ silences: silences.map((silence) => removable(silence, first)) }];
       }
     }
+  }
+
+  private countEncode(): Disposable {
+    this.encoding += 1;
+    return { [Symbol.dispose]: () => (this.encoding -= 1) };
+  }
+
+  /** Threads cost time of their own, so an encode gets only as many as its share of the cores. */
+  private sharing(workspace: Workspace): Workspace {
+    return { ...workspace, threads: Math.min(workspace.threads, Math.ceil(this.config.worker.cores / this.encoding)) };
   }
 }
 

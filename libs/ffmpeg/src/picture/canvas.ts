@@ -1,4 +1,4 @@
-import type { Rate, Size } from '@renderhall/timeline';
+import type { Fitted, Rate, Size } from '@renderhall/timeline';
 import type { Graph, Pad } from '../graph.js';
 import type { OpenSources } from '../input.js';
 import type { MakeProp } from './props.js';
@@ -16,6 +16,8 @@ export type Canvas = Size & {
   sources: OpenSources;
   rate: Rate;
   depth: Depth;
+  /** Every picture that the process draws. */
+  pictures: Fitted[];
   /** Adds a prop as an input, and gives its number. */
   prop: (recipe: unknown, make: MakeProp) => number;
 };

@@ -1,10 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AppError } from '@renderhall/errors';
-import { toSeconds, type Segment, type Warning } from '@renderhall/timeline';
+import { picturesIn, toSeconds, type Segment, type Warning } from '@renderhall/timeline';
 import { ffmpeg, unreadable } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
-import { ownInput, type OpenSources } from '../input.js';
+import { opened, ownInput, type OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
 import { notingLight } from './canvas.js';
 import { compose } from './compose.js';
@@ -21,6 +21,7 @@ export async function encodeSegments(
   { onProgress, keep }: { onProgress?: (share: number) => void; keep?: KeepProp } = {},
 ): Promise<EncodedSegment[]> {
   const [graph, props] = [new Graph(), new Props()];
+  const pictures = segments.flatMap(picturesIn);
   const propNames = segments.map((): string[] => []);
   const outputs = segments.flatMap((segment, index) => {
     const { width, height, rate, encoding } = segment;
@@ -30,7 +31,7 @@ export async function encodeSegments(
       propNames[index]?.push(name);
       return graph.input(ownInput(name));
     };
-    const composed = compose(segment, { graph, sources, width, height, rate, depth, prop });
+    const composed = compose(segment, { graph, sources, width, height, rate, depth, pictures, prop });
     const picked = encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`;
     return [
       graph.map(graph.chain(composed, [picked, notingLight(depth, `lit${index}`), ...filters])),
@@ -41,13 +42,17 @@ export async function encodeSegments(
   });
   await props.make(workspace, keep);
   const length = Math.max(...segments.map(({ frames, rate }) => toSeconds(frames, rate)));
-  const damaged = await ffmpeg(graph, outputs, workspace, { onProgress: (seconds) => onProgress?.(seconds / length) });
+  const allDamaged = await ffmpeg(graph, outputs, workspace, {
+    onProgress: (seconds) => onProgress?.(seconds / length),
+  });
 
   const inFolder = (name: string) => join(workspace.dir, name);
   return Promise.all(
     segments.map(async (segment, index) => {
       const frames = (await readFile(inFolder(`packets${index}`), 'utf8')).split('\n').length - 1;
-      if (frames !== framesIn(segment)) throw shortOfFrames(frames, segment, graph, damaged);
+      const names = [...new Set(picturesIn(segment).map(({ source }) => opened(sources, source).name))];
+      const damaged = names.filter((name) => allDamaged.includes(name));
+      if (frames !== framesIn(segment)) throw shortOfFrames(frames, segment, names, damaged);
       const warnings = (propNames[index] ?? []).flatMap((name) => props.warningsOf(name));
       for (const name of damaged) {
         warnings.push({
@@ -62,11 +67,10 @@ export async function encodeSegments(
 
 const framesIn = ({ encoding, frames }: Segment) => (encoding.pick === undefined ? frames : 1);
 
-function shortOfFrames(frames: number, segment: Segment, graph: Graph, damaged: string[]): AppError {
+function shortOfFrames(frames: number, segment: Segment, names: string[], damaged: string[]): AppError {
   if (damaged[0]) return unreadable(damaged[0], 'part of its picture is damaged.');
-  const names = [...new Set(graph.inputs.flatMap((input) => input.name ?? []))].join(', ') || 'no source';
   return new AppError(
     'CHECK_FAILED',
-    `A segment made from ${names} has ${frames} frames instead of ${framesIn(segment)}.`,
+    `A segment made from ${names.join(', ') || 'no source'} has ${frames} frames instead of ${framesIn(segment)}.`,
   );
 }

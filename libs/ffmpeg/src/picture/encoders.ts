@@ -1,6 +1,7 @@
 import {
   isMotionless,
   perSecond,
+  picturesIn,
   type PictureCodec,
   type Quality,
   type Rate,
@@ -8,18 +9,24 @@ import {
 } from '@renderhall/timeline';
 import { EIGHT_BIT, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
 
-/**
- * `standard` matches the preset `veryfast` at CRF 20 in PSNR and SSIM, in about half the time: it keeps what buys
- * quality cheaply (macroblock tree, adaptive quantisation, 8x8 intra) and drops the searches that buy little.
- */
 const X264: Record<Quality, [preset: string, crf: number, ...parameters: string[]]> = {
   draft: ['superfast', 27, 'b-adapt=0:weightp=0:scenecut=0:partitions=i8x8'],
-  standard: ['superfast', 19.5, 'mbtree=1:rc-lookahead=10:b-adapt=0:weightp=0:weightb=0:scenecut=0:partitions=i8x8'],
+  standard: ['superfast', 20, 'b-adapt=0:b-pyramid=none:weightp=0:scenecut=0:partitions=i8x8'],
   high: ['fast', 18],
   master: ['fast', 12],
 };
-/** A picture that stands still needs no look-ahead: one fine keyframe, and then frames that skip every block. */
-const X264_HOLD = 'qp=30:ipratio=5:mbtree=0:rc-lookahead=0';
+/**
+ * `standard` matches the preset `veryfast` at CRF 20 in PSNR and SSIM, in under half the time, by following the
+ * content. All three give the same parameter sets, so a player never has to switch.
+ */
+const X264_STANDARD = {
+  /** Keeps what buys quality cheaply (macroblock tree, adaptive quantisation) and drops the searches that buy little. */
+  footage: 'bframes=2:mbtree=1:rc-lookahead=10',
+  /** Even motion or a fade, with no noise, is as easy to predict everywhere, so looking ahead would tell nothing. */
+  stills: 'bframes=5:crf=19.7:qcomp=1:pbratio=1.9',
+  /** One fine keyframe, and then frames that skip every block. */
+  hold: 'bframes=5:qp=30:ipratio=5:subme=0',
+};
 /** Cameras number their parameter sets from 0. */
 const ID_BESIDE_COPIES = 7;
 const VP9: Record<Quality, [speed: number, crf: number]> = {
@@ -50,7 +57,7 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
     args: (segment) => {
       const { quality, besideCopies, keyframeEvery } = segment.encoding;
       const [preset, crf, ...parameters] = X264[quality];
-      if (quality === 'standard' && !keyframeEvery && isMotionless(segment)) parameters.push(X264_HOLD);
+      if (quality === 'standard') parameters.push(X264_STANDARD[keyframeEvery ? 'footage' : contentOf(segment)]);
       if (besideCopies) parameters.push(`sps-id=${ID_BESIDE_COPIES}`);
       // `stitchable` keeps the parameter sets the same in every segment, so that one header serves the joined file.
       const x264 = ['stitchable=1', ...parameters, ...ladderParameters(segment)].join(':');
@@ -98,6 +105,13 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
     args: ({ encoding }) => ['-c:v', 'mjpeg', '-qmin', '1', '-q:v', String(JPEG[encoding.quality]), '-f', 'mjpeg'],
   },
 };
+
+function contentOf(segment: Segment): keyof typeof X264_STANDARD {
+  if (isMotionless(segment)) return 'hold';
+  const pictures = picturesIn(segment);
+  if (pictures.some(({ reads, camera }) => reads.length > 0 || camera?.eased)) return 'footage';
+  return segment.shot.picture?.camera || segment.transition?.type === 'fade' ? 'stills' : 'footage';
+}
 
 /** A ladder's rungs have their keyframes in step, and a ceiling on bit rate that a player can plan for. */
 function ladderParameters({ encoding, width, height, rate }: Segment): string[] {

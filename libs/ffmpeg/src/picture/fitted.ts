@@ -25,7 +25,8 @@ export function drawFitted(fitted: Fitted, frames: number, canvas: Canvas): Plac
   const format = alpha ? depth.alpha : depth.opaque;
   const isStill = reads.length === 0;
 
-  const takes = reads.map((read) => readFootage(canvas, source, read));
+  const others = canvas.pictures.flatMap((each) => (each.source === fitted.source ? each.reads : []));
+  const takes = reads.map((read) => readFootage(canvas, source, read, others));
   const footage = takes.length > 1 ? graph.chain(takes, [`concat=n=${takes.length}`, numbered(rate)]) : takes[0];
   const boxes = fitted.redact.map(
     ({ x, y, width, height }) => `drawbox=${x}:${y}:${width}:${height}:c=black:t=fill:replace=1`,
@@ -85,7 +86,13 @@ function detailFor(camera: Camera, { place, crop }: Fitted): Size {
 function follow(camera: Camera, place: Size, frames: number, isStill: boolean, { graph, rate }: Canvas): Filters {
   // A glide is too quick for jitter to show, and enlarging every frame of footage is slow.
   const factor = Math.min(camera.eased ? 2 : 4, MAX_OVERSAMPLED_PIXELS / Math.max(place.width, place.height));
-  const large = scaled(place, Math.max(1, factor));
+  const near = closest(camera);
+  // A pan is enlarged only along its way, and so that each step is the quarter pixel that H.264 predicts exactly.
+  const isPan =
+    factor === 4 && camera.keys.every(({ view }, _, [key]) => view.size === key?.view.size && view.y === key.view.y);
+  const large = isPan
+    ? { width: scaled(place, factor * near).width, height: scaled(place, near).height }
+    : scaled(place, Math.max(1, factor));
   const name = `crop@camera${graph.files.size}`;
   const moves = Array.from({ length: frames }, (_, frame) => {
     const { x, y, size } = viewAt(camera, frame);
@@ -101,7 +108,7 @@ function follow(camera: Camera, place: Size, frames: number, isStill: boolean, {
     isStill && held(frames, rate),
     `sendcmd=f=${graph.file(moves.join('\n'))}`,
     `${name}=${large.width}:${large.height}:0:0:exact=1`,
-    `scale=${place.width}:${place.height}:flags=${factor / closest(camera) > 3 ? 'neighbor' : 'bicubic'}`,
+    `scale=${place.width}:${place.height}:flags=${factor / near > 3 ? 'neighbor' : 'bicubic'}`,
     'setsar=1',
   ];
 }

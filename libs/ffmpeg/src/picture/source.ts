@@ -26,15 +26,29 @@ export function readStill(graph: Graph, source: OpenSource): Pad {
   return graph.chain(decode(graph, source), ['trim=end_frame=1', 'setpts=0']);
 }
 
-/** Exactly `read.frames` frames. Past the end of the source, its last frame is held. */
-export function readFootage({ graph, rate }: Pick<Canvas, 'graph' | 'rate'>, source: OpenSource, read: Read): Pad {
+/** The first frame of the unbroken run of reads that leads up to this one. */
+function runStart(read: Read, others: Read[]): number {
+  const before = others.find(({ first, frames, speed }) => speed === read.speed && first + frames === read.first);
+  return before ? runStart(before, others) : read.first;
+}
+
+/**
+ * Exactly `read.frames` frames. Past the end of the source, its last frame is held. If it carries on from one of the
+ * `others` that the graph takes from this source, they share a decoder.
+ */
+export function readFootage(
+  { graph, rate }: Pick<Canvas, 'graph' | 'rate'>,
+  source: OpenSource,
+  read: Read,
+  others: Read[] = [],
+): Pad {
   if (source.media.kind !== 'video') throw new Error(`${source.name} is not video.`);
   const { origin, picture } = source.media;
   const secondsPerFrame = read.speed / perSecond(rate);
   const lastFrame = Math.ceil(picture.lastFrameAt / secondsPerFrame) + 1;
   const first = Math.min(read.first, lastFrame);
   const frames = Math.min(read.frames, lastFrame - first + 1);
-  const keyframe = keyframeBefore(picture, first * secondsPerFrame);
+  const keyframe = keyframeBefore(picture, Math.min(first, runStart(read, others)) * secondsPerFrame);
   const fps = `${rate.num}/${rate.den}`;
   // Half a tick early, since the filter rounds this up in ticks and down in microseconds.
   const startsAt = ((first - 0.25) / perSecond(rate)).toFixed(6);

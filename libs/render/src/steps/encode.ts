@@ -24,6 +24,10 @@ export class EncodeStep {
       const made = await this.maker.make(works, context, (share) => claim.report(share * 0.97));
       await Promise.all(works.map((work, index) => this.cache.save(work, made[index] ?? {}, context)));
     }
+    const framesIn = (works: Work[]) =>
+      works.reduce((sum, work) => sum + (work.kind === 'segment' ? work.frames : 0), 0);
+    const framesEncoded = framesIn(missing.flat());
+    claim.note({ framesEncoded, framesCached: framesIn(batch) - framesEncoded });
     await claim.complete();
   }
 }
