@@ -25,6 +25,7 @@ type Program = 'ffmpeg' | 'ffprobe' | 'pango-view' | 'rsvg-convert' | 'fc-list' 
 const STALL_MS = 300_000;
 const MEMORY_BYTES = 16 * 1024 ** 3;
 const LOG_LINES_KEPT = 12;
+const NO_FAULT = /\[info\]|not on whitelist 'none'/;
 
 /** A program ran and gave up. Whether a source or the server is at fault is for the caller to say. */
 export class ProgramFailed extends AppError {
@@ -73,7 +74,7 @@ export async function run(
   createInterface(child.stdout).on('line', (line) => options.onOutput?.(line) && watchdog.refresh());
   createInterface(child.stderr).on('line', (line) => {
     options.onLog?.(line);
-    if (!line.includes('[info]') && log.push(line.slice(0, 500)) > LOG_LINES_KEPT) log.shift();
+    if (!NO_FAULT.test(line) && log.push(line.slice(0, 500)) > LOG_LINES_KEPT) log.shift();
   });
 
   const [code, killedBy] = await once(child, 'close').finally(() => {

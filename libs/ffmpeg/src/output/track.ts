@@ -9,6 +9,9 @@ import { MOST_FRAMES_AHEAD } from '../probe/gops.js';
 import type { Workspace } from '../run.js';
 import { parameterSetsOf, unite, writeParameterSets } from './parameter-sets.js';
 
+/** ffmpeg would decode a frame of each piece to learn its form, which the first has told it. That is most of a join's time. */
+const UNDECODED = 'option codec_whitelist none\n';
+
 /** The same pieces, with a first one whose header holds the parameter sets of them all. */
 export async function withAllSets({ segments, width }: Track, paths: string[], { dir }: Workspace): Promise<string[]> {
   const [own = [], ...others] = await pLimit(8).map(new Set(paths), parameterSetsOf);
@@ -30,7 +33,8 @@ export function addTrack(graph: Graph, { segments }: Track, paths: string[], rat
     // Lengths come from the running total, so their rounding never adds up.
     const start = microseconds();
     frames += segment.frames;
-    return `file '${paths[index]?.replaceAll("'", "'\\''")}'\nduration ${microseconds() - start}us\n`;
+    const file = `file '${paths[index]?.replaceAll("'", "'\\''")}'\nduration ${microseconds() - start}us\n`;
+    return index === 0 ? file : file + UNDECODED;
   });
   // Looking ahead would open the second piece, whose header then overwrites the first's.
   return graph.input(

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { roundTo, type Mix, type Soundtrack, type Warning } from '@renderhall/timeline';
 import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
-import { ownInput, type OpenSources } from '../input.js';
+import type { OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
 import { isLossy, lossOf, soundArguments } from './encoders.js';
 import { corrected, filtersOf, gainOf, type Gain } from './gain.js';
-import { measure, type Levels } from './levels.js';
+import { measure, Meters, type Levels } from './levels.js';
 import { prepareMixdown, type Mixdown } from './mixdown.js';
 
 export type Mastered = { path: string; loudness?: number; isSilent: boolean; warnings: Warning[] };
@@ -31,9 +31,6 @@ export async function masterSoundtracks(
   const [first] = soundtracks;
   if (!first) return [];
   const { mix, loudness: target } = first;
-  const between = (from: number, to: number) => ({
-    onProgress: (seconds: number) => onProgress(from + ((to - from) * seconds * mix.sampleRate) / mix.length),
-  });
   const mixdown = await prepareMixdown(mix, sources, workspace, (share) => onProgress(share * 0.2));
   const rehearsed = target === undefined ? undefined : await rehearse(mixdown, mix, target, workspace);
   const takes = soundtracks.map((soundtrack, index): Take => {
@@ -53,12 +50,19 @@ export async function masterSoundtracks(
       ]);
       return [...graph.map(limited), '-map_metadata', '-1', '-map_chapters', '-1', ...soundArguments(soundtrack), path];
     });
-    await ffmpeg(graph, outputs, workspace, between(0.2, 0.85));
+    // Each encoder's packets are decoded and measured as they come, on another core.
+    const meters = new Meters(rehearsed ? 'true' : 'sample');
+    const metering = pending.flatMap((_, index) => {
+      const meter = `[dec:${index}]${meters.filter(index)}[metered${index}]`;
+      return ['-dec', `${index}:0`, '-filter_complex', meter, '-map', `[metered${index}]`, '-f', 'null', '-'];
+    });
+    await ffmpeg(graph, [...outputs, ...metering], workspace, {
+      onReport: meters.onReport,
+      onProgress: (seconds) => onProgress(0.2 + (0.8 * seconds * mix.sampleRate) / mix.length),
+    });
     const again: Take[] = [];
-    for (const take of pending) {
-      const reading = new Graph();
-      const sound = { label: `${reading.input(ownInput(take.path))}:a`, type: 'audio' } as const;
-      take.levels = await measure(reading, sound, rehearsed ? 'true' : 'sample', workspace, between(0.85, 1));
+    for (const [index, take] of pending.entries()) {
+      take.levels = meters.levels(index);
       const next = rehearsed && target !== undefined && corrected(take.settings, take.levels, target);
       if (next) again.push(Object.assign(take, { settings: next }));
     }
