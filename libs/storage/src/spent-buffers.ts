@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import type { FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -24,9 +23,8 @@ export function passing<Chunk extends Uint8Array>(chunk: Chunk): Chunk {
 }
 
 /** A stream of a file's bytes, or of those from `start` to `end`, whose chunks are counted. */
-export function readFileRange(file: string | FileHandle, range: { start?: number; end?: number } = {}): Readable {
-  const options = { ...range, highWaterMark: 256 * 1024 };
-  const stream = typeof file === 'string' ? createReadStream(file, options) : file.createReadStream(options);
+export function readFileRange(path: string, range: { start?: number; end?: number } = {}): Readable {
+  const stream = createReadStream(path, { ...range, highWaterMark: 256 * 1024 });
   // Listening would start the flow before its reader is there.
   return stream.pause().on('data', passing);
 }

@@ -2,15 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { readFileRange } from '@renderhall/storage';
 import pRetry from 'p-retry';
 import { parse as parseRange } from 'range-parser';
 import { LocalCopies, type StoredFile } from './local-copies.js';
 
 /** Every segment of a source reads its index again, and its neighbour's first GOP, so blocks are kept. */
 const BLOCK_BYTES = 8 * 1024 * 1024;
+const CHUNK_BYTES = 512 * 1024;
 const READ_ATTEMPTS = 3;
 
 type Served = StoredFile & { onFault: (error: unknown) => void };
@@ -52,10 +51,22 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
       'content-length': end - start + 1,
     });
     // ffmpeg asks for all that follows, and hangs up whenever it seeks.
-    await pipeline(this.read(file, start, end), response).catch(() => {});
+    let resume = () => {};
+    response.on('close', () => resume());
+    try {
+      for await (const chunk of this.read(file, start, end)) {
+        if (response.closed) return;
+        await new Promise<void>((sent) => response.write(chunk, (resume = () => sent())));
+      }
+      response.end();
+    } catch {
+      response.destroy();
+    }
   }
 
+  /** Every chunk is the same buffer. ffmpeg reads so slowly that new ones would each grow old, and cost a full collection. */
   private async *read(file: Served, start: number, end: number): AsyncGenerator<Buffer> {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     const blockAt = (at: number) =>
       this.copies.openPart(file.key, { start: at, end: Math.min(file.size, at + BLOCK_BYTES) - 1 });
     for (let at = start - (start % BLOCK_BYTES); at <= end; at += BLOCK_BYTES) {
@@ -70,7 +81,11 @@ export class RangeServer implements OnModuleInit, OnApplicationShutdown {
         file.onFault(error);
         throw error;
       });
-      yield* readFileRange(block, { start: Math.max(0, start - at), end: end - at });
+      const stop = Math.min(BLOCK_BYTES, end + 1 - at);
+      for (let position = Math.max(0, start - at); position < stop; position += CHUNK_BYTES) {
+        const { bytesRead } = await block.read(buffer, 0, Math.min(CHUNK_BYTES, stop - position), position);
+        yield buffer.subarray(0, bytesRead);
+      }
     }
   }
 }
