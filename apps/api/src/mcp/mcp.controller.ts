@@ -34,7 +34,10 @@ export class McpController implements BeforeApplicationShutdown {
     const maxRequestBodySize = ARGUMENT_BYTES + Math.ceil((limits.inlineBytes * 4) / 3);
     // The SDK's messages can quote a request, so only the kind of error is logged.
     const onerror = ({ name }: Error) => this.log.debug({ name }, 'request refused');
-    this.handler = createMcpHandler(() => servers.create(), { maxRequestBodySize, onerror });
+    this.handler = createMcpHandler(({ requestInfo }) => servers.create(requestInfo?.headers.get('mcp-method')), {
+      maxRequestBodySize,
+      onerror,
+    });
     const fetch: typeof this.handler.fetch = (request, options) => {
       const sdk = () => this.handler.fetch(request, options);
       const isListen = request.headers.get('mcp-method') === 'subscriptions/listen';

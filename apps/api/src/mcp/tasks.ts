@@ -7,8 +7,9 @@ import type {
   TaskAccess,
   TaskStore,
 } from '@modelcontextprotocol/server/ext/tasks';
-import type { Job } from '@renderhall/database';
+import { Database, type Job as Row } from '@renderhall/database';
 import { hasEnded, JobStore, progressOf } from '@renderhall/jobs';
+import DataLoader from 'dataloader';
 import { JobResults } from '../jobs/job-results.js';
 import { describeProgress } from '../jobs/job-view.js';
 import { accountOf } from './caller.js';
@@ -21,6 +22,12 @@ const STATUS = {
   cancelled: 'cancelled',
 } as const;
 
+const POLLED = {
+  ...{ id: true, accountId: true, state: true, stage: true, createdAt: true, updatedAt: true },
+  ...{ totalWork: true, doneWork: true, workStartedAt: true },
+} as const;
+type Job = Pick<Row, keyof typeof POLLED>;
+
 /** Anything else, such as a NUL, is not worth asking Postgres about. */
 export const isTaskId = (id: string) => /^\w+$/.test(id);
 
@@ -29,7 +36,14 @@ export const isTaskId = (id: string) => /^\w+$/.test(id);
 export class JobTasks implements TaskStore {
   readonly extension = new TasksExtension(this, { principal: accountOf });
 
+  /** Polls that arrive together share a query. Nothing is remembered, so no answer is stale. */
+  private readonly rows = new DataLoader((ids: readonly string[]) => this.read(ids), {
+    cache: false,
+    batchScheduleFn: setImmediate,
+  });
+
   constructor(
+    private readonly db: Database,
     private readonly jobs: JobStore,
     private readonly results: JobResults,
   ) {}
@@ -47,7 +61,9 @@ export class JobTasks implements TaskStore {
     const { status, ...task } = taskOf(job);
     if (status !== 'completed') return { ...task, status };
     // The result is built on each read, so its targets are fresh however late it is collected.
-    return { ...task, status, result: await this.results.of(job, { targets: job.declaredDownload }) };
+    const ended = await this.jobs.get(job.accountId, job.id);
+    if (!ended) return undefined;
+    return { ...task, status, result: await this.results.of(ended, { targets: ended.declaredDownload }) };
   }
 
   /** A job never asks for input, and answers to unknown requests are ignored. */
@@ -61,7 +77,14 @@ export class JobTasks implements TaskStore {
   }
 
   private async find(taskId: string, { principal }: TaskAccess = {}) {
-    return principal && isTaskId(taskId) ? this.jobs.get(principal, taskId) : null;
+    const job = isTaskId(taskId) ? await this.rows.load(taskId) : undefined;
+    return job && job.accountId === principal ? job : null;
+  }
+
+  private async read(ids: readonly string[]): Promise<(Job | undefined)[]> {
+    const found = await this.db.job.findMany({ where: { id: { in: [...ids] } }, select: POLLED });
+    const byId = new Map(found.map((job) => [job.id, job]));
+    return ids.map((id) => byId.get(id));
   }
 }
 
