@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
-import { itInChromium, launchChromium } from '../../support/browser.js';
+import { itInChromium } from '../../support/browser.js';
 import { BT709, counter, from, H264, lavfi, make, photo, write } from './support/make.js';
 import { count, numbersOf, probe } from './support/measure.js';
-import { render, run, transcode } from './support/studio.js';
+import { render, transcode } from './support/studio.js';
+import { firefox, watch } from './support/watch.js';
 
 /** One-second GOPs. */
 const source = (name, parameters = '', ...args) =>
@@ -53,40 +54,35 @@ it('gives a conformant avc1 track, with every parameter set in its header and no
   }
 });
 
-itInChromium('plays and seeks across its seams in Chromium', async () => {
-  const { job } = await render(CUTS());
-  const { job: asset } = await run('get_media', { assetId: job.outputs[0].assetId });
-  await using browser = await launchChromium();
-  const page = await browser.newPage();
-  const bytes = [...new Uint8Array(await (await fetch(asset.url)).arrayBuffer())];
-  const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];
-  const seen = await page.evaluate(
-    async ([data, wanted]) => {
-      const video = Object.assign(document.createElement('video'), {
-        muted: true,
-        src: URL.createObjectURL(new Blob([new Uint8Array(data)])),
-      });
-      const until = (event) =>
-        new Promise((resolve, reject) => Object.assign(video, { [`on${event}`]: resolve, onerror: reject }));
-      video.playbackRate = 4;
-      await Promise.all([video.play(), until('ended')]);
-      const numbers = [];
-      for (const frame of wanted) {
-        video.currentTime = (frame + 0.5) / 25;
-        await until('seeked');
-        const canvas = new OffscreenCanvas(12, 1).getContext('2d');
-        canvas.drawImage(video, 0, 0, 12, 1);
-        numbers.push(
-          canvas
-            .getImageData(0, 0, 12, 1)
-            .data.reduce((sum, level, at) => sum + (at % 4 === 0 && level > 128 ? 2 ** (at / 4) : 0), 0),
-        );
-      }
-      return numbers;
-    },
-    [bytes, frames],
-  );
-  expect(seen).toEqual(frames.map((frame) => CUT_FRAMES[frame]));
+for (const [browser, test] of [
+  ['Chromium', itInChromium],
+  ['Firefox', firefox || process.env.CI ? it : it.skip],
+]) {
+  test(`plays and seeks across its seams in ${browser}`, async () => {
+    const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];
+    expect(await watch(browser, (await render(CUTS())).path, frames)).toEqual(frames.map((frame) => CUT_FRAMES[frame]));
+  });
+}
+
+it('gives footage, moving stills, fades and holds one set of parameters, so that no player has to switch', async () => {
+  const transition = { duration: 0.2 };
+  const scenes = [
+    { source: camera(), to: 1, speed: 2 },
+    { source: photo(), duration: 1, motion: 'pan-left', transition },
+    { source: photo(), duration: 1, transition },
+  ];
+  const bytes = readFileSync((await render({ scenes })).path);
+  const record = bytes.subarray(bytes.indexOf('avcC') + 4);
+  expect([record[5] & 31, record[8 + record.readUInt16BE(6)]]).toEqual([1, 1]);
+});
+
+it('shows the same frames on each side of a transition that shares their decoder', async () => {
+  const scenes = [
+    { source: camera(), from: 0.6, to: 3.8 },
+    { source: camera(), from: 4.2, to: 7.6, transition: { duration: 0.4 } },
+  ];
+  const numbers = numbersOf((await render({ scenes })).path);
+  expect([numbers.slice(0, 70), numbers.slice(80)]).toEqual([count(15, 70), count(115, 75)]);
 });
 
 it('copies no GOP that a layer, a redaction or a transition touches', async () => {
