@@ -52,7 +52,7 @@ it('starts with no settings, guards every port, stops cleanly and keeps its data
   const logs = [first.output.stdout, ...NAMES.map((name) => read(`logs/${name}.log`))].join();
   expect(secrets.filter((path) => logs.includes(read(path)))).toEqual([]);
 
-  const { databaseUrl } = JSON.parse(read('run/addresses.json'));
+  const databaseUrl = JSON.parse(read('run/addresses.json')).settings.DATABASE_URL;
   await expect(query(databaseUrl.replace(/:\w+@/, ':wrong@'), 'SELECT 1')).rejects.toThrow('authentication failed');
   const valkey = (...args: string[]) =>
     execFileSync('valkey-cli', ['-p', /port (\d+)/.exec(read('run/valkey.conf'))![1], ...args]).toString();

@@ -1,8 +1,10 @@
 import { Command, CommanderError } from 'commander';
+import { addAccounts } from './commands/accounts.js';
 import { down } from './commands/down.js';
 import { addGateway } from './commands/gateway.js';
 import { addInspectMedia } from './commands/inspect-media.js';
 import { addJobCommands } from './commands/jobs.js';
+import { addKeys } from './commands/keys.js';
 import { addMcp } from './commands/mcp.js';
 import { addMediaCommands } from './commands/media.js';
 import { addRender } from './commands/render.js';
@@ -33,6 +35,15 @@ program
   .description('run Postgres, Valkey, S3, the API and workers on this machine')
   .action(async () => (await import('./commands/up.js')).up());
 program.command('down').description('stop the local stack').action(down);
+
+program.commandsGroup('For the operator:');
+addAccounts(program);
+addKeys(program);
+program
+  .command('doctor')
+  .description('check the programs, the servers and the bucket, and say how to fix what is wrong')
+  .option('--json', 'print JSON')
+  .action(async (flags: { json?: boolean }) => (await import('./commands/doctor.js')).doctor(flags));
 program
   .command('migrate')
   .description('bring the database at DATABASE_URL up to date')

@@ -1,6 +1,6 @@
-import { Injectable, Module } from '@nestjs/common';
-import { Database, DatabaseModule } from '@renderhall/database';
-import { Dispatcher, JobsModule, Valkey, type QueueName, type StepStats } from '@renderhall/jobs';
+import { Injectable } from '@nestjs/common';
+import { Database, type JobState } from '@renderhall/database';
+import { Dispatcher, Valkey, type QueueName, type StepStats } from '@renderhall/jobs';
 import type { Queue } from 'bullmq';
 
 type StepCounts = {
@@ -85,11 +85,20 @@ export class Vitals {
       WHERE "finishedAt" >= ${since} AND state = 'failed' GROUP BY 1 ORDER BY 2 DESC, 1`;
   }
 
+  /** How many jobs there are in each state. */
+  async jobs(): Promise<Record<JobState, number>> {
+    const rows = await this.db.job.groupBy({ by: ['state'], _count: true });
+    const counts = Object.fromEntries(rows.map(({ state, _count }) => [state, _count]));
+    return { queued: 0, running: 0, succeeded: 0, failed: 0, cancelled: 0, ...counts };
+  }
+
+  /** The webhooks that have failed and will be tried again. */
+  webhooksFailing(): Promise<number> {
+    return this.db.webhook.count({ where: { dueAt: { not: null }, problem: { not: null } } });
+  }
+
   /** BullMQ would wait for a connection that has yet to be made. */
   private async isPaused(queue: Queue): Promise<boolean | undefined> {
     return this.valkey.commands.status === 'ready' ? queue.isPaused().catch(() => undefined) : undefined;
   }
 }
-
-@Module({ imports: [DatabaseModule, JobsModule], providers: [Vitals], exports: [Vitals] })
-export class MonitoringModule {}

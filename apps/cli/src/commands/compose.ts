@@ -20,6 +20,7 @@ export function writeSecrets(folder = process.cwd()): void {
     ...postgresSettings(secrets, 'postgres', 5432),
     ...valkeySettings(secrets, 'valkey', 6379),
     ...garageSettings(secrets, 's3', GARAGE_PORTS.s3),
+    GARAGE_ADMIN_URL: `http://s3:${GARAGE_PORTS.admin}`,
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
   writePrivate(join(folder, 'settings.env'), lines.join(''));
@@ -30,7 +31,7 @@ export function writeSecrets(folder = process.cwd()): void {
 /** Runs after the servers and before the apps: makes the bucket and migrates the database. */
 export async function setUpServers(folder = process.cwd()): Promise<void> {
   const config = Config.fromEnvironment();
-  const adminUrl = `http://s3:${GARAGE_PORTS.admin}`;
+  const adminUrl = process.env.GARAGE_ADMIN_URL ?? '';
   await pRetry(() => new GarageAdmin(adminUrl, new Secrets(folder)).provide(BUCKET), { retries: 5 });
   await prepareServers(config);
 }

@@ -1,11 +1,10 @@
 import { migrate } from '@renderhall/database';
 import { CliError } from '../exit.js';
 import { migrationsFolder } from '../package-folder.js';
-import { Home } from '../stack/home.js';
+import { serverConfig } from '../stack/server-settings.js';
 
 export async function migrateDatabase(): Promise<void> {
-  const url = process.env.DATABASE_URL || new Home(process.env.RENDERHALL_HOME).readAddresses()?.databaseUrl;
-  if (!url) throw new CliError('badInput', 'Set DATABASE_URL. The local stack migrates its own database as it starts.');
+  const url = process.env.DATABASE_URL || serverConfig().databaseUrl;
   const applied = await migrate(url, migrationsFolder).catch((error: NodeJS.ErrnoException) => {
     throw new CliError('failed', `The database could not be migrated: ${error.message || error.code}`);
   });

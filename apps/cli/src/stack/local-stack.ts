@@ -1,4 +1,5 @@
-import { Config, Settings } from '@renderhall/config';
+import { resolve } from 'node:path';
+import { Config, GenerationSettings, Settings } from '@renderhall/config';
 import { migrate } from '@renderhall/database';
 import { ObjectStore } from '@renderhall/storage';
 import { z } from 'zod';
@@ -16,10 +17,14 @@ const StackSettings = Settings.pick({ PORT: true, RENDERHALL_BIND: true }).exten
   RENDERHALL_WORKERS: z.coerce.number().int().min(0).default(1),
 });
 
+/** The apps run in another folder than this command. */
+const PATHS = ['RENDERHALL_MODELS', 'RENDERHALL_C2PA_CERTIFICATE', 'RENDERHALL_C2PA_KEY'];
+
 /** Starts everything, and resolves once jobs can be accepted. Disposing of the supervisor stops it all. */
 export async function startStack(supervisor: Supervisor, environment: NodeJS.ProcessEnv) {
   const { home } = supervisor;
   const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
+  for (const name of PATHS) if (given[name]) given[name] = resolve(given[name]);
   const parsed = StackSettings.safeParse(given);
   if (!parsed.success) throw new CliError('badInput', `Bad settings:\n${z.prettifyError(parsed.error)}`);
   const { PORT, RENDERHALL_BIND, RENDERHALL_WORKERS } = parsed.data;
@@ -32,9 +37,13 @@ export async function startStack(supervisor: Supervisor, environment: NodeJS.Pro
 
   const origin = `http://${hostFor(RENDERHALL_BIND)}:${PORT}`;
   const workers = Array.from({ length: RENDERHALL_WORKERS }, (_, index) => worker(settings, home, index + 1));
-  const addresses = { url: `${origin}/mcp`, apiKey: settings.RENDERHALL_API_KEY, databaseUrl: config.databaseUrl };
+  const addresses = { url: `${origin}/mcp`, apiKey: settings.RENDERHALL_API_KEY };
+  // The operator's commands need no provider's key, so none is written down.
+  const kept = Object.entries(settings).filter(
+    ([name]) => name in Settings.shape && !(name in GenerationSettings.shape),
+  );
   // Written first, so that whoever sees /readyz answer finds them.
-  home.writeAddresses(addresses);
+  home.writeAddresses({ ...addresses, settings: Object.fromEntries(kept) });
   await supervisor.start([api(settings, origin), ...workers]);
   return { ...addresses, publicUrl: config.api.publicUrl, settings };
 }
