@@ -15,7 +15,7 @@ function prepare() {
 }
 
 // Client commands need only a recent Node. So a host's handshake with the bridge waits for no toolchain.
-const isClient = !['up', 'migrate', 'doctor', 'compose'].includes(process.argv[2] ?? '');
+const isClient = !['up', 'migrate', 'doctor', 'backup', 'restore', 'compose'].includes(process.argv[2] ?? '');
 if (isClient && parseInt(process.versions.node) >= 24) {
   setUp(prepare);
   await import(pathToFileURL(main).href);

@@ -1,19 +1,18 @@
-// Checks docker-compose.yml with Compose itself, which needs no Docker engine for that.
+// Checks docker-compose.yml, and the workflow that runs it.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
-import { packageFolder } from './checkout.js';
-import { installEnvironment } from './toolchain.js';
+import { composeServices, runTool } from './compose.js';
 
-const prefix = installEnvironment('compose', 'channels: [conda-forge, nodefaults]\ndependencies: [docker-compose]\n');
-const args = ['--env-file', '/dev/null', 'config', '--format', 'json'];
-const json = execFileSync(join(prefix, 'bin/docker-compose'), args, { cwd: packageFolder, env: {}, encoding: 'utf8' });
-
-for (const [name, service] of Object.entries(JSON.parse(json).services)) {
+for (const [name, service] of Object.entries(composeServices())) {
   const published = service.ports?.map((/** @type {{ host_ip: string }} */ port) => port.host_ip);
-  assert.deepEqual(published, name === 'api' ? ['127.0.0.1'] : undefined, `${name} publishes the wrong ports`);
+  if (name !== 'https') {
+    assert.deepEqual(published, name === 'api' ? ['127.0.0.1'] : undefined, `${name} publishes the wrong ports`);
+  }
   assert.equal(service.user, '1000:1000', `${name} may run as root`);
   assert.ok(service.init, `${name} has no init process`);
+  assert.ok(service.build || /:v?\d+\.\d+/.test(service.image), `${name} has no pinned image`);
+  assert.ok(service.read_only || service.image, `${name} can write to its image`);
+  assert.ok(service.mem_limit && service.pids_limit, `${name} has no limits`);
   assert.ok(service.healthcheck || service.restart === 'no', `${name} has no health check`);
 }
-console.log('docker-compose.yml is valid.');
+runTool('actionlint', ['.github/workflows/compose.yml']);
+console.log('docker-compose.yml and its workflow are valid.');

@@ -45,6 +45,14 @@ program
   .option('--json', 'print JSON')
   .action(async (flags: { json?: boolean }) => (await import('./commands/doctor.js')).doctor(flags));
 program
+  .command('backup <folder>')
+  .description('copy the database and every asset to a folder, or bring that copy up to date')
+  .action(async (folder: string) => (await import('./commands/backup.js')).backup(folder));
+program
+  .command('restore <folder>')
+  .description('fill a new home or database from a backup')
+  .action(async (folder: string) => (await import('./commands/backup.js')).restore(folder));
+program
   .command('migrate')
   .description('bring the database at DATABASE_URL up to date')
   .action(async () => (await import('./commands/migrate.js')).migrateDatabase());

@@ -20,11 +20,19 @@ const StackSettings = Settings.pick({ PORT: true, RENDERHALL_BIND: true }).exten
 /** The apps run in another folder than this command. */
 const PATHS = ['RENDERHALL_MODELS', 'RENDERHALL_C2PA_CERTIFICATE', 'RENDERHALL_C2PA_KEY'];
 
+/** The settings that are not empty. */
+export function givenIn(environment: NodeJS.ProcessEnv): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) =>
+      value ? [[name, PATHS.includes(name) ? resolve(value) : value]] : [],
+    ),
+  );
+}
+
 /** Starts everything, and resolves once jobs can be accepted. Disposing of the supervisor stops it all. */
 export async function startStack(supervisor: Supervisor, environment: NodeJS.ProcessEnv) {
   const { home } = supervisor;
-  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value));
-  for (const name of PATHS) if (given[name]) given[name] = resolve(given[name]);
+  const given = givenIn(environment);
   const parsed = StackSettings.safeParse(given);
   if (!parsed.success) throw new CliError('badInput', `Bad settings:\n${z.prettifyError(parsed.error)}`);
   const { PORT, RENDERHALL_BIND, RENDERHALL_WORKERS } = parsed.data;

@@ -21,6 +21,12 @@ const generators = {
 };
 type Name = keyof typeof generators;
 
+const SETTINGS = {
+  RENDERHALL_API_KEY: 'api-key',
+  RENDERHALL_OPERATOR_KEY: 'operator-key',
+  RENDERHALL_SECRET: 'signing-secret',
+} as const;
+
 /** Credentials, one to a file, each generated the first time that it is asked for. */
 export class Secrets {
   constructor(private readonly folder: string) {}
@@ -37,10 +43,14 @@ export class Secrets {
 
   /** The settings that the operator may leave out. */
   get settings() {
-    return {
-      RENDERHALL_API_KEY: this.get('api-key'),
-      RENDERHALL_OPERATOR_KEY: this.get('operator-key'),
-      RENDERHALL_SECRET: this.get('signing-secret'),
-    };
+    const entries = Object.entries(SETTINGS).map(([setting, name]) => [setting, this.get(name)]);
+    return Object.fromEntries(entries) as Record<keyof typeof SETTINGS, string>;
+  }
+
+  /** Takes over those settings from another service. */
+  adopt(settings: NodeJS.ProcessEnv): void {
+    for (const [setting, name] of Object.entries(SETTINGS)) {
+      if (settings[setting]) writePrivate(join(this.folder, name), settings[setting]);
+    }
   }
 }

@@ -4,15 +4,18 @@ import { Config } from '@renderhall/config';
 import { CliError } from '../exit.js';
 import { Home } from './home.js';
 
-/**
- * The settings of the service that an operator's command acts on: the environment's if it has a server's, and
- * otherwise the local stack's. In a container, the generated ones are in the file RENDERHALL_SETTINGS.
- */
-export function serverConfig(env = process.env): Config {
+/** The environment's settings, if it has a server's. In a container, the generated ones are in RENDERHALL_SETTINGS. */
+export function givenConfig(env = process.env): Config | undefined {
   const generated = env.RENDERHALL_SETTINGS ? parseEnv(readFileSync(env.RENDERHALL_SETTINGS, 'utf8')) : {};
   const given = { ...generated, ...env };
-  if (given.DATABASE_URL && given.RENDERHALL_SECRET) return Config.fromEnvironment(given);
+  const namesAll = given.DATABASE_URL && given.REDIS_URL && given.S3_ACCESS_KEY_ID && given.RENDERHALL_SECRET;
+  return namesAll ? Config.fromEnvironment(given) : undefined;
+}
 
+/** The settings of the service that an operator's command acts on: the environment's, or else the local stack's. */
+export function serverConfig(env = process.env): Config {
+  const given = givenConfig(env);
+  if (given) return given;
   const home = new Home(env.RENDERHALL_HOME);
   const local = home.owner() && home.readAddresses()?.settings;
   if (local) return Config.fromEnvironment(local);
