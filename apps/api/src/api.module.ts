@@ -6,11 +6,13 @@ import { ConfigModule } from '@renderhall/config';
 import { DatabaseModule } from '@renderhall/database';
 import { IntakeModule } from '@renderhall/intake';
 import { JobsModule } from '@renderhall/jobs';
+import { MonitoringModule } from '@renderhall/monitoring';
 import { StorageModule } from '@renderhall/storage';
 import { AdminModule } from './admin/admin.module.js';
 import { ErrorsFilter } from './http/errors.filter.js';
 import { HealthController } from './http/health.controller.js';
 import { LoggingModule } from './http/logging.js';
+import { MetricsController } from './http/metrics.controller.js';
 import { Shutdown } from './http/shutdown.js';
 import { JobResults } from './jobs/job-results.js';
 import { JobStarter } from './jobs/job-starter.js';
@@ -40,6 +42,7 @@ import { UploadPageController } from './web/upload-page.controller.js';
     AssetsModule,
     JobsModule,
     IntakeModule,
+    MonitoringModule,
     AdminModule,
   ],
   controllers: [
@@ -49,6 +52,7 @@ import { UploadPageController } from './web/upload-page.controller.js';
     UploadPageController,
     MetadataController,
     HealthController,
+    MetricsController,
   ],
   providers: [
     ServerFactory,

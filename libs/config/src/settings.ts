@@ -8,8 +8,7 @@ const secureUrl = z
   .url({ protocol: /^https?$/ })
   .regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/, 'Use https, or http on loopback.');
 
-/** Every setting of the API and the worker. The descriptions are the reference in the docs. */
-export const Settings = z.object({
+const Api = z.object({
   PORT: count.max(65535).default(7420).describe('The port of the API.'),
   RENDERHALL_BIND: z.string().default('127.0.0.1').describe('The address that the API listens on.'),
   RENDERHALL_PUBLIC_URL: z
@@ -23,8 +22,15 @@ export const Settings = z.object({
       'Host names, with commas between, that `Host` and `Origin` may have besides the public URL’s and loopback.',
     ),
   RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
-  RENDERHALL_API_KEY: z.string().optional().describe('The first account’s key.'),
-  RENDERHALL_OPERATOR_KEY: z.string().min(8).optional().describe('Opens `/admin` and `/metrics`.'),
+  RENDERHALL_API_KEY: z
+    .string()
+    .optional()
+    .describe('The first account’s key. The local stack and compose generate one.'),
+  RENDERHALL_OPERATOR_KEY: z
+    .string()
+    .min(8)
+    .optional()
+    .describe('Opens `/admin` and `/metrics`. At least 8 characters. The local stack and compose generate one.'),
   RENDERHALL_OAUTH_ISSUER: secureUrl.optional().describe('Also accept access tokens from this OAuth issuer.'),
   RENDERHALL_OAUTH_AUDIENCE: z.string().optional().describe('The `aud` of a token. Default: the MCP address.'),
   RENDERHALL_OAUTH_SCOPE: z
@@ -47,7 +53,9 @@ export const Settings = z.object({
       'Origins, with commas between, that imports and webhooks may reach although they are private or plain http.',
     ),
   RENDERHALL_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The log level.'),
+});
 
+const Servers = z.object({
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).describe('Postgres.'),
   REDIS_URL: z.url({ protocol: /^rediss?$/ }).describe('Valkey or Redis.'),
   S3_ENDPOINT: z.url().optional().describe('The S3 server. Leave it unset for AWS.'),
@@ -59,7 +67,9 @@ export const Settings = z.object({
   S3_ACCESS_KEY_ID: z.string().describe('The S3 key.'),
   S3_SECRET_ACCESS_KEY: z.string().describe('The S3 key’s secret.'),
   S3_TIMEOUT_SECONDS: count.default(30).describe('How long a connection to S3 may be silent.'),
+});
 
+const Workers = z.object({
   RENDERHALL_SCRATCH: z
     .string()
     .optional()
@@ -71,7 +81,9 @@ export const Settings = z.object({
     .positive()
     .optional()
     .describe('Deletes sources and outputs this long after their last use. Default: they are kept.'),
+});
 
+const Limits = z.object({
   RENDERHALL_MAX_FILE_BYTES: count.default(100e9).describe('The largest file.'),
   RENDERHALL_MAX_INLINE_BYTES: count.default(KIB * KIB).describe('Inline file data in one call.'),
   RENDERHALL_MAX_FILES: count.default(100).describe('Files in one call.'),
@@ -84,7 +96,23 @@ export const Settings = z.object({
   RENDERHALL_MAX_REQUESTS_PER_MINUTE: count
     .default(600_000)
     .describe('MCP requests of one account, on each API replica.'),
+});
 
+/** By their headings in docs/settings.md, which is generated from the descriptions. */
+export const SECTIONS = {
+  'The service': Api,
+  'Postgres, Valkey and S3': Servers,
+  Workers,
+  Limits,
+  'Speech, models and credentials': GenerationSettings,
+};
+
+/** Every setting of the API and the worker. */
+export const Settings = z.object({
+  ...Api.shape,
+  ...Servers.shape,
+  ...Workers.shape,
+  ...Limits.shape,
   ...GenerationSettings.shape,
 });
 export type Settings = z.infer<typeof Settings>;

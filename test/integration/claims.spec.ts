@@ -1,0 +1,63 @@
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { Logger } from '@nestjs/common';
+import { newId } from '@renderhall/database';
+import { AppError } from '@renderhall/errors';
+import { Dispatcher, JobEvents, JobStore, progressOf, StepRunner, Valkey } from '@renderhall/jobs';
+import { startServices } from '../support/index.js';
+
+let services, db, valkey, jobs, runner;
+beforeAll(async () => {
+  Logger.overrideLogger(false);
+  services = await startServices();
+  [db, valkey] = [services.database, new Valkey(services.config)];
+  jobs = new JobStore(db, new JobEvents(valkey));
+  runner = new StepRunner(db, jobs, new Dispatcher(db, valkey));
+  await db.account.create({ data: { id: 'acc', name: 'a' } });
+});
+afterAll(async () => {
+  valkey.onApplicationShutdown();
+  await services.stop();
+});
+
+async function newJob() {
+  const id = newId('job');
+  await jobs.create(db, { id, accountId: 'acc', tool: 'render', request: {}, inputs: [], unprobed: [] });
+  const job = () => db.job.findUnique({ where: { id } });
+  const root = async () => db.step.findUnique({ where: { id: (await job()).rootStepId } });
+  return { job, root, runRoot: async (handle) => runner.run((await root()).id, handle, new AbortController().signal) };
+}
+
+it('a postponed step costs no attempt, and keeps its first start', async () => {
+  const { root, runRoot } = await newJob();
+  const starts = new Set();
+  for (let poll = 0; poll < 20; poll++) {
+    expect(await runRoot((claim) => claim.postpone(5000))).toEqual((await root()).dueAt);
+    starts.add((await root()).startedAt.getTime());
+  }
+  expect([await root(), starts.size]).toMatchObject([{ state: 'waiting', attempts: 0 }, 1]);
+});
+
+it('progress carries on from one stage to the next', async () => {
+  const { job, runRoot } = await newJob();
+  const shares = [];
+  for (const laterWork of [30, 20, 10, 0]) {
+    const root = { kind: 'any', queue: 'provider', spec: {}, work: 10 };
+    await runRoot((claim) => claim.advance({ root, children: [], laterWork }));
+    shares.push(progressOf(await job()).progress);
+  }
+  expect(shares).toEqual([0, 0.25, 0.5, 0.75]);
+});
+
+it('the operator gets a failure’s cause and the step’s counts, and the caller only the message', async () => {
+  const { job, root, runRoot } = await newJob();
+  const fail = async (claim) => {
+    claim.note({ framesEncoded: 7 });
+    throw new AppError('RENDER_FAILED', 'ffmpeg failed.', { cause: 'http://127.0.0.1:1/ticket: bad frame' });
+  };
+  const cause = 'ffmpeg failed.\nhttp://127.0.0.1:1 bad frame';
+  await expect(runRoot(fail)).rejects.toThrow('ffmpeg failed.');
+  expect(await root()).toMatchObject({ state: 'waiting', cause, stats: { framesEncoded: 7 } });
+  await runRoot(fail);
+  expect(await job()).toMatchObject({ state: 'failed', cause });
+  expect((await job()).error).toEqual({ code: 'RENDER_FAILED', message: 'ffmpeg failed.' });
+});
