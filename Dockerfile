@@ -37,6 +37,6 @@ COPY examples examples
 USER 1000:1000
 ENV NODE_ENV=production RENDERHALL_BIND=0.0.0.0 RENDERHALL_SCRATCH=/scratch RENDERHALL_SETTINGS=/secrets/settings.env
 # The flags that the local stack gives the apps.
-ENV NODE_OPTIONS="--max-semi-space-size=1" MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=131072
+ENV NODE_OPTIONS="--max-semi-space-size=8" MALLOC_ARENA_MAX=1
 EXPOSE 7420
-CMD ["node", "--heap-growing-percent=10", "dist/apps/api/main.js"]
+CMD ["node", "--heap-growing-percent=20", "dist/apps/api/main.js"]

@@ -40,7 +40,7 @@ x-health: &health
 services:
   api:
     <<: *app
-    command: [node, --heap-growing-percent=10, --env-file=/secrets/settings.env, dist/apps/api/main.js]
+    command: [node, --heap-growing-percent=20, --env-file=/secrets/settings.env, dist/apps/api/main.js]
     environment:
       <<: *settings
       RENDERHALL_BIND: 0.0.0.0
@@ -54,7 +54,7 @@ services:
 
   worker:
     <<: *app
-    command: [node, --heap-growing-percent=10, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
+    command: [node, --heap-growing-percent=20, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
     # Unnamed, so that each replica has a scratch volume of its own.
     volumes: ['secrets:/secrets:ro', './config:/app/config:ro', /scratch]
     mem_limit: ${RENDERHALL_WORKER_MEMORY:-16g}

@@ -77,7 +77,7 @@ export class AwaitedAssets {
     );
   }
 
-  checkSize(size: number): void {
+  private checkSize(size: number): void {
     const { fileBytes } = this.config.limits;
     if (size === 0) throw new AppError('INVALID_ARGUMENT', 'The file is empty. Send the whole file.');
     if (size > fileBytes)

@@ -7,14 +7,14 @@ import type { Program } from './supervised.js';
 
 const commandOf = (app: string) => [
   process.execPath,
-  // A transfer's buffers are freed only by a collection. Small heaps are collected often, which saves over 100 MB.
-  '--max-semi-space-size=1',
-  '--heap-growing-percent=10',
+  // On a large machine V8 lets garbage grow to several times the live heap. The image has the same flags.
+  '--max-semi-space-size=8',
+  '--heap-growing-percent=20',
   join(packageFolder, 'dist/apps', app, 'main.js'),
 ];
 
-/** Makes glibc give freed buffers back to the system instead of keeping them. */
-const ALLOCATOR = { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '131072' };
+/** Keeps glibc from holding freed buffers in an arena for each thread. */
+const ALLOCATOR = { MALLOC_ARENA_MAX: '1' };
 
 export function api(env: NodeJS.ProcessEnv, origin: string): Program {
   async function probe() {
