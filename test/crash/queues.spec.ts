@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { Logger } from '@nestjs/common';
 import { Dispatcher, JobEvents, JobStore, Retries, Valkey, Workers } from '@renderhall/jobs';
 import { serveOnLoopback } from '../e2e/mcp-loopback.js';
 import { useServer } from '../e2e/mcp-server.js';
@@ -10,6 +11,7 @@ const server = useServer({ settings: { RENDERHALL_PRIVATE_ORIGINS: origin } });
 
 let valkey, queues, retries;
 beforeAll(() => {
+  Logger.overrideLogger(false);
   valkey = new Valkey(server.config);
   const dispatcher = new Dispatcher(server.database, valkey);
   queues = Object.fromEntries(dispatcher.queues.map((queue) => [queue.name, queue]));

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Logger } from '@nestjs/common';
 import { Assets, BucketMarks, OrphanSweeper, Retention } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { migrate, newId } from '@renderhall/database';
 import { migrationsFolder } from '../../apps/cli/src/package-folder.js';
 import { newBucket, newDatabase } from '../support/index.js';
 import { clientsFor } from '../support/servers.js';
+
+Logger.overrideLogger(false);
 
 const LONG_AGO = new Date(0);
 const opened = [];

@@ -1,6 +1,6 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '@renderhall/config';
-import { LONE_PROBE, QUEUES, StepRunner, Valkey, type QueueName } from '@renderhall/jobs';
+import { LONE_PROBE, QUEUES, StepRunner, Valkey, type QueueName, type StepOutcome } from '@renderhall/jobs';
 import { Renderer } from '@renderhall/render';
 import { DelayedError, WaitingError, Worker, type Job } from 'bullmq';
 
@@ -61,9 +61,7 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async process(entry: Job, token?: string): Promise<void> {
-    const { signal } = this.shutdown;
-    if (entry.name === LONE_PROBE) return this.renderer.probe(entry.id ?? '', signal);
-    const outcome = await this.runner.run(entry.id ?? '', this.renderer.handle, signal);
+    const outcome = await this.run(entry);
     if (outcome === 'settled') return;
     if (outcome === 'handed back') {
       await entry.moveToWait(token);
@@ -71,5 +69,14 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
     }
     await entry.moveToDelayed(outcome.getTime(), token);
     throw new DelayedError();
+  }
+
+  private async run({ id = '', name }: Job): Promise<StepOutcome> {
+    // A paused BullMQ worker still takes the entry that it was already waiting for.
+    if (this.isDraining) return 'handed back';
+    const { signal } = this.shutdown;
+    if (name !== LONE_PROBE) return this.runner.run(id, this.renderer.handle, signal);
+    await this.renderer.probe(id, signal);
+    return 'settled';
   }
 }

@@ -47,8 +47,8 @@ export class BucketMarks {
 
   /** The marks that other databases have left. */
   async others(): Promise<StoredObject[]> {
-    const others = (await this.db.bucketMark.findFirst())?.others ?? [];
-    const found = await Promise.all(others.map((key) => this.objects.head(key)));
-    return found.filter((mark) => mark !== undefined);
+    const marks = await Array.fromAsync(this.objects.list(FOLDER));
+    const own = await this.db.bucketMark.findFirst();
+    return marks.filter(({ key }) => key !== own?.key);
   }
 }

@@ -84,6 +84,7 @@ export class Claim {
 
   /** Ends this root step and starts the job's next stage. `warnings`, if given, replace the job's. */
   async advance(next: Stage, warnings?: Prisma.InputJsonValue): Promise<void> {
+    this.report(1);
     const rootStepId = newId('stp');
     const workLeft = next.children.reduce((sum, step) => sum + step.work, next.root.work + (next.laterWork ?? 0));
     await this.services.db.$transaction(async (tx) => {

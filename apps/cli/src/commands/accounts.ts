@@ -1,6 +1,6 @@
 import type { AccountSummary, LimitChanges } from '@renderhall/accounts';
 import { InvalidArgumentError, type Command } from 'commander';
-import { bytes, table } from '../client/describe.js';
+import { bytes, table } from '../table.js';
 import { CliError } from '../exit.js';
 import { decimal, wholeNumber } from './numbers.js';
 import type { Operator } from './operator.js';

@@ -5,7 +5,7 @@ import { ObjectStore } from '@renderhall/storage';
 import { Archive, type Manifest } from '../backup/archive.js';
 import { restoreBackup } from '../backup/restore.js';
 import { takeBackup } from '../backup/take.js';
-import { bytes } from '../client/describe.js';
+import { bytes } from '../table.js';
 import { CliError } from '../exit.js';
 import { Home } from '../stack/home.js';
 import { givenIn, prepareServers, startServers } from '../stack/local-stack.js';

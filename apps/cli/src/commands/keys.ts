@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { table } from '../client/describe.js';
+import { table } from '../table.js';
 import { CliError } from '../exit.js';
 import { operate, print, printKey } from './accounts.js';
 

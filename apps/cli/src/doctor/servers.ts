@@ -3,7 +3,7 @@ import type { Config } from '@renderhall/config';
 import type { Database } from '@renderhall/database';
 import { Workers } from '@renderhall/jobs';
 import { Redis } from 'ioredis';
-import { bytes } from '../client/describe.js';
+import { bytes } from '../table.js';
 import { migrationsFolder } from '../package-folder.js';
 import { query } from '../stack/postgres.js';
 import { Fault, type Check } from './check.js';
