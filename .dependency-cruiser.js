@@ -37,7 +37,10 @@ export default {
       reachable: true,
     }),
     forbid('timeline-does-no-io', libs('timeline'), {
-      pathNot: [libs('timeline', 'errors'), packages('zod', 'colord', 'fastest-levenshtein')],
+      pathNot: [
+        libs('timeline', 'errors'),
+        packages('zod', 'colord', 'fastest-levenshtein', 'marked', 'html-entities', 'csv-parse'),
+      ],
     }),
     forbid('only-the-runner-spawns', '^(libs/(?!ffmpeg/)|apps/(?!cli/))', { path: '^child_process$' }),
     forbid('no-test-code', '^(apps|libs)/', { path: `${TESTS}|^test/` }),

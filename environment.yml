@@ -15,5 +15,5 @@ dependencies:
   - font-ttf-noto
   - font-ttf-noto-cjk
   - font-ttf-noto-emoji
-  # Speaks the voices of the examples.
+  # The draft voices.
   - flite

@@ -81,13 +81,16 @@ describe('protocol errors', () => {
 describe('what a client sees', () => {
   const list = async (extensions) =>
     (await caller(server.url, server.apiKey, extensions).send('tools/list')).result.tools;
-  const ROOM_FOR_MORE_TOOLS = 5000;
-  const START = ['files', 'label', 'dryRun', 'idempotencyKey', 'waitSeconds'];
+  const START = ['files', 'label', 'dryRun', 'idempotencyKey', 'webhookUrl', 'waitSeconds'];
   const ARGUMENTS = {
     add_media: ['urls', 'attachments', ...START],
-    render: ['timeline', 'outputs', ...START],
+    render: ['timeline', 'outputs', 'variants', ...START, 'maxCostUsd'],
     transcode: ['source', 'outputs', 'from', 'to', 'loudness', ...START],
+    speak: ['text', 'source', 'voice', 'loudness', 'outputs', ...START, 'maxCostUsd'],
+    generate: ['model', 'prompt', 'inputs', 'params', ...START, 'maxCostUsd'],
+    transcribe: ['source', 'language', ...START, 'maxCostUsd'],
     inspect_media: ['source', 'from', 'to', 'at', ...START],
+    list_models: ['kind', 'query'],
     get_job: ['jobId', 'waitSeconds', 'includeRequest'],
     list_jobs: ['state', 'query', 'cursor'],
     cancel_job: ['jobId'],
@@ -111,7 +114,14 @@ describe('what a client sees', () => {
     const marked = tools[1].inputSchema.properties.files.items['x-mcp-file'];
     expect(marked).toEqual({ accept: expect.arrayContaining(['video/*', 'application/octet-stream']), maxSize: 100e9 });
     const hinted = (hint) => tools.filter(({ annotations }) => annotations[hint]).map(({ name }) => name);
-    expect(hinted('readOnlyHint')).toEqual(['get_job', 'list_jobs', 'get_media', 'download_media', 'list_media']);
+    expect(hinted('readOnlyHint')).toEqual([
+      'list_models',
+      'get_job',
+      'list_jobs',
+      'get_media',
+      'download_media',
+      'list_media',
+    ]);
     expect(hinted('destructiveHint')).toEqual(['cancel_job', 'delete_media']);
   });
 
@@ -124,7 +134,7 @@ describe('what a client sees', () => {
     const tools = await list();
     expect(
       JSON.stringify(tools.map(({ name, description, inputSchema }) => [name, description, inputSchema])).length,
-    ).toBeLessThan(32_000 - ROOM_FOR_MORE_TOOLS);
+    ).toBeLessThan(32_000);
     expect(JSON.stringify(tools)).not.toContain('$ref');
     for (const { description, inputSchema, outputSchema } of tools) {
       for (const name of Object.keys(inputSchema.properties)) expect(name).toMatch(/^[\w.-]{1,64}$/);

@@ -7,6 +7,7 @@ import { DatabaseModule } from '@renderhall/database';
 import { IntakeModule } from '@renderhall/intake';
 import { JobsModule } from '@renderhall/jobs';
 import { MonitoringModule } from '@renderhall/monitoring';
+import { ProvidersModule } from '@renderhall/providers';
 import { StorageModule } from '@renderhall/storage';
 import { AdminModule } from './admin/admin.module.js';
 import { ErrorsFilter } from './http/errors.filter.js';
@@ -43,6 +44,7 @@ import { UploadPageController } from './web/upload-page.controller.js';
     JobsModule,
     IntakeModule,
     MonitoringModule,
+    ProvidersModule,
     AdminModule,
   ],
   controllers: [

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { addAccounts } from './commands/accounts.js';
 import { down } from './commands/down.js';
 import { addGateway } from './commands/gateway.js';
+import { addGenerationCommands } from './commands/generation.js';
 import { addInspectMedia } from './commands/inspect-media.js';
 import { addJobCommands } from './commands/jobs.js';
 import { addKeys } from './commands/keys.js';
@@ -21,6 +22,7 @@ const program = new Command('renderhall')
 program.commandsGroup('Tools:');
 addRender(program);
 addTranscode(program);
+addGenerationCommands(program);
 addInspectMedia(program);
 addMediaCommands(program);
 addJobCommands(program);

@@ -4,3 +4,4 @@ export { AccountsModule } from './accounts.module.js';
 export { Doorkeeper, type Visitor } from './doorkeeper.js';
 export { hashKey, Keys, type KeySummary } from './keys.js';
 export { Quotas, type Limits, type Usage } from './quotas.js';
+export { Spend, SpendModule } from './spend.js';

@@ -8,7 +8,7 @@ export { assetName, typeByName, UNNAMED } from './names.js';
 export { OrphanSweeper } from './orphan-sweeper.js';
 export { overtaken, ResumableUploads } from './resumable-uploads.js';
 export { Retention } from './retention.js';
-export { isText, readTextPage } from './text.js';
+export { decodeText, isText, MAX_TEXT_BYTES, readTextPage, textMedia } from './text.js';
 export { Tickets } from './tickets.js';
 export { UploadSweeper } from './upload-sweeper.js';
 export { Uploads, type StoredUpload } from './uploads.js';

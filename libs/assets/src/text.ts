@@ -1,54 +1,40 @@
 import { buffer } from 'node:stream/consumers';
 import { AppError } from '@renderhall/errors';
 import type { ObjectStore } from '@renderhall/storage';
+import type { Media } from '@renderhall/timeline';
+import { decode } from 'whatwg-encoding';
 import type { AssetRecord, StoredAsset } from './assets.js';
 
-const PAGE_BYTES = 32_000;
+const PAGE_LENGTH = 32_000;
+/** The largest script or CSV. */
+export const MAX_TEXT_BYTES = 16e6;
 
 export function isText({ mimeType, facts }: AssetRecord): boolean {
   const kind = (facts as { kind?: string } | null)?.kind;
   return kind ? ['text', 'subtitles'].includes(kind) : /^text\/|^application\/x-subrip$/.test(mimeType);
 }
 
-/** A page of a text asset. The cursor is a byte offset, and a page never ends inside a character. */
-export async function readTextPage(objects: ObjectStore, asset: StoredAsset, cursor = '0') {
-  const [start, size] = [Number(cursor), Number(asset.size)];
-  if (size === 0) return { text: '' };
-  if (!/^\d+$/.test(cursor) || start >= size) {
-    throw new AppError('INVALID_ARGUMENT', 'cursor is not one that get_media gave for this asset.');
-  }
-  const read = async (from: number, length: number) =>
-    buffer(await objects.get(asset.objectKey, { range: { start: from, end: Math.min(from + length, size) - 1 } }));
+/** UTF-8, unless a byte order mark says UTF-16. What is neither comes out as U+FFFD. */
+export const decodeText = (bytes: Uint8Array): string => decode(bytes, 'UTF-8');
 
-  // Four bytes more than a page show whether a character straddles its end.
-  const bytes = await read(start, PAGE_BYTES + 4);
-  const encoding = encodingOf(start === 0 ? bytes : await read(0, 2));
-  let end = Math.min(bytes.length, PAGE_BYTES);
-  while (end < bytes.length && end > PAGE_BYTES - 4 && CONTINUES[encoding](bytes, end))
-    end -= encoding === 'utf-8' ? 1 : 2;
-
+/** What the planner keeps of a script or a CSV. Postgres can hold no NUL. */
+export function textMedia(bytes: Uint8Array): Media {
   return {
-    text: decode(bytes.subarray(0, end), encoding),
-    nextCursor: start + end < size ? String(start + end) : undefined,
+    kind: 'text',
+    text: bytes.length > MAX_TEXT_BYTES ? undefined : decodeText(bytes).replaceAll('\0', '').toWellFormed(),
   };
 }
 
-const CONTINUES = {
-  'utf-8': (bytes: Buffer, at: number) => bytes.readUInt8(at) >> 6 === 0b10,
-  'utf-16le': (bytes: Buffer, at: number) => (bytes[at + 1] ?? 0) >> 2 === 0b110111,
-  'utf-16be': (bytes: Buffer, at: number) => bytes.readUInt8(at) >> 2 === 0b110111,
-};
-
-function encodingOf(start: Buffer): keyof typeof CONTINUES {
-  const mark = start.toString('hex', 0, 2);
-  return mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-}
-
-function decode(bytes: Buffer, encoding: string): string {
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    // Old subtitle files are mostly in this.
-    return new TextDecoder('windows-1252').decode(bytes);
+/** A page of a text asset. The cursor counts UTF-16 units, and a page never ends inside a character. */
+export async function readTextPage(objects: ObjectStore, asset: StoredAsset, cursor = '0') {
+  const [start, size] = [Number(cursor), Number(asset.size)];
+  if (size === 0) return { text: '' };
+  // A unit takes three bytes at most, so this reaches past the page.
+  const range = { start: 0, end: Math.min(size, (start + PAGE_LENGTH + 4) * 3) - 1 };
+  const text = /^\d+$/.test(cursor) ? decodeText(await buffer(await objects.get(asset.objectKey, { range }))) : '';
+  if (cursor !== '0' && !(start < text.length)) {
+    throw new AppError('INVALID_ARGUMENT', 'cursor is not one that get_media gave for this asset.');
   }
+  const end = start + PAGE_LENGTH - (text.slice(start, start + PAGE_LENGTH).isWellFormed() ? 0 : 1);
+  return { text: text.slice(start, end), nextCursor: end < text.length ? String(end) : undefined };
 }

@@ -12,3 +12,4 @@ export { probe, type Probed } from './probe/probe.js';
 export { diskFull, ffmpegVersion, type Workspace } from './run.js';
 export { masterSoundtracks } from './sound/master.js';
 export { listen } from './sound/silences.js';
+export { excerpt, speakDraft, tidySpeech } from './sound/speech.js';

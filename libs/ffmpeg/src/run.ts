@@ -20,7 +20,7 @@ export type RunOptions = {
   stallMs?: number;
 };
 
-type Program = 'ffmpeg' | 'ffprobe' | 'pango-view' | 'rsvg-convert' | 'fc-list' | 'fc-scan';
+type Program = 'ffmpeg' | 'ffprobe' | 'pango-view' | 'rsvg-convert' | 'fc-list' | 'fc-scan' | 'flite';
 
 const STALL_MS = 300_000;
 const MEMORY_BYTES = 16 * 1024 ** 3;

@@ -1,15 +1,23 @@
 import { Injectable, Module } from '@nestjs/common';
+import { AccountsModule, Quotas, Spend, SpendModule } from '@renderhall/accounts';
 import { assetName, Assets, AssetsModule, Uploads, type StoredUpload } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, DatabaseModule, newId, type Transaction } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
-import { Dispatcher, JobsModule, JobStore, UNFINISHED } from '@renderhall/jobs';
+import { Dispatcher, JobsModule, JobStore } from '@renderhall/jobs';
 import { needsUpload, plainType, type FileInput, type Received } from '@renderhall/mcp-files';
+import { vetUrl } from '@renderhall/outbound';
+import { ProvidersModule } from '@renderhall/providers';
+import { StorageModule } from '@renderhall/storage';
 import { checkRequest, type DryRun } from '@renderhall/timeline';
 import pLimit from 'p-limit';
-import { preview } from './preview.js';
+import { EarlyTexts } from './early-texts.js';
+import { needsPreview, Preview } from './preview.js';
 import { resolveSources, type Resolved } from './resolve-sources.js';
 import { hashRequest, type Submission } from './submission.js';
+
+/** `usd` is as much of its price as is known. A worker reserves the rest. */
+type Vetted = Resolved & { usd: number };
 
 /** The way in for every job: `findRepeat` and `vet` before any upload, then `admit` once the bytes are here. */
 @Injectable()
@@ -21,6 +29,10 @@ export class Intake {
     private readonly uploads: Uploads,
     private readonly jobs: JobStore,
     private readonly dispatcher: Dispatcher,
+    private readonly quotas: Quotas,
+    private readonly spend: Spend,
+    private readonly texts: EarlyTexts,
+    private readonly preview: Preview,
   ) {}
 
   /** The id of the job that this idempotency key has already started. */
@@ -39,23 +51,34 @@ export class Intake {
   }
 
   /** Refuses all that can be refused without the files' bytes. */
-  async vet(submission: Submission): Promise<Resolved> {
-    const resolved = await this.resolve(submission);
-    if (submission.files.some(needsUpload)) {
-      // Both would be found later anyway, but only after the upload.
-      await this.refuseIfFull(this.db, submission.accountId);
-      await preview(this.db, resolved, this.config.limits);
-    }
-    return resolved;
+  async vet(submission: Submission, received?: Received<StoredUpload>): Promise<Vetted> {
+    const { accountId, job, files, maxCostUsd } = submission;
+    const resolved = await this.resolve(submission, received);
+    // What follows would be found later anyway, but only after the upload.
+    const isUploading = files.some(needsUpload);
+    if (isUploading) await this.quotas.checkJob(accountId, bytesOf(submission));
+    if (!isUploading && !needsPreview(job)) return { ...resolved, usd: 0 };
+    const usd = (await this.preview.of(submission, resolved)).estimate.costUsd ?? 0;
+    await this.spend.check(accountId, usd, maxCostUsd);
+    return { ...resolved, usd };
   }
 
   async dryRun(submission: Submission): Promise<DryRun> {
-    return preview(this.db, await this.resolve(submission), this.config.limits);
+    const preview = await this.preview.of(submission, await this.resolve(submission));
+    try {
+      await this.spend.check(submission.accountId, preview.estimate.costUsd ?? 0, submission.maxCostUsd);
+      return preview;
+    } catch (error) {
+      if (!(error instanceof AppError)) throw error;
+      return { ...preview, warnings: [error.failure, ...preview.warnings] };
+    }
   }
 
   /** One transaction consumes the state, makes the assets and inserts the job, so a crash leaves all or none. */
-  async admit(submission: Submission, resolved: Resolved, received: Received<StoredUpload>): Promise<string> {
-    const { accountId, label, idempotencyKey, declaredDownload } = submission;
+  async admit(submission: Submission, vetted: Vetted, received: Received<StoredUpload>): Promise<string> {
+    const { accountId, label, idempotencyKey, declaredDownload, webhookUrl, maxCostUsd } = submission;
+    const awaitedRows = vetted.job.tool === 'render' && typeof vetted.job.request.variants === 'string';
+    const resolved = awaitedRows ? await this.vet(submission, received) : vetted;
     const files = await pLimit(8).map(received.files, async ({ file, content }) => {
       const uploadId = 'bytes' in content ? await this.uploads.writeInline(accountId, content.bytes) : content.uploadId;
       return { file, ...content, uploadId };
@@ -67,7 +90,7 @@ export class Intake {
       await received.consume((state) => this.uploads.consume(tx, state));
       const repeated = await this.findRepeat(submission, tx);
       if (repeated) return repeated;
-      await this.refuseIfFull(tx, accountId);
+      await this.quotas.checkJob(accountId, bytesOf(submission), tx);
 
       const id = newId('job');
       await this.assets.hold(tx, accountId, idsOf(resolved.assets));
@@ -94,20 +117,23 @@ export class Intake {
         label,
         idempotencyKey,
         declaredDownload,
+        webhookUrl: webhookUrl && new URL(webhookUrl).href,
+        maxCostUsd,
         requestHash: idempotencyKey && hashRequest(submission),
         inputs: idsOf([...resolved.assets, ...added]),
         unprobed: idsOf([...probing, ...added]),
         imported: idsOf(added.filter(({ pending }) => pending)),
       });
+      await this.spend.reserve({ id, accountId }, resolved.usd, tx);
       return id;
     });
     void this.dispatcher.dispatch(jobId);
     return jobId;
   }
 
-  private async resolve(submission: Submission): Promise<Resolved> {
-    const { job, files } = submission;
-    const { limits } = this.config;
+  private async resolve(submission: Submission, received?: Received<StoredUpload>): Promise<Resolved> {
+    const { job, files, webhookUrl } = submission;
+    const { limits, privateOrigins } = this.config;
     if (files.length > limits.files) {
       const message = `files has ${files.length} items, and the limit is ${limits.files}. Send some first with add_media.`;
       throw new AppError('LIMIT_EXCEEDED', message);
@@ -115,26 +141,23 @@ export class Intake {
     const empty = files.find(({ size }) => size === 0);
     if (empty) throw new AppError('MEDIA_UNREADABLE', `${nameOf(empty)} is empty. Send the whole file.`);
     checkRequest(job, limits);
-    const resolved = await resolveSources(this.db, submission, this.config.privateOrigins);
+    if (webhookUrl !== undefined) vetUrl('webhookUrl', URL.parse(webhookUrl), privateOrigins);
+    const resolved = await resolveSources(this.db, await this.texts.withRows(submission, received), privateOrigins);
     if (files.length + resolved.remote.length <= limits.files) return resolved;
     throw new AppError(
       'LIMIT_EXCEEDED',
       `One call may bring ${limits.files} files and URLs. Send some first with add_media.`,
     );
   }
-
-  private async refuseIfFull(tx: Transaction, accountId: string): Promise<void> {
-    const { waitingJobs } = this.config.limits;
-    if ((await tx.job.count({ where: { accountId, state: { in: UNFINISHED } } })) < waitingJobs) return;
-    throw new AppError(
-      'LIMIT_EXCEEDED',
-      `This account has ${waitingJobs} unfinished jobs, the limit. Wait, or cancel some.`,
-    );
-  }
 }
 
 const nameOf = ({ id, name }: FileInput) => assetName(name || id);
+const bytesOf = ({ files }: Submission) => files.reduce((sum, { size }) => sum + size, 0);
 const idsOf = (assets: { id: string }[]) => assets.map(({ id }) => id);
 
-@Module({ imports: [AssetsModule, DatabaseModule, JobsModule], providers: [Intake], exports: [Intake] })
+@Module({
+  imports: [AccountsModule, AssetsModule, DatabaseModule, JobsModule, ProvidersModule, SpendModule, StorageModule],
+  providers: [EarlyTexts, Intake, Preview],
+  exports: [Intake],
+})
 export class IntakeModule {}

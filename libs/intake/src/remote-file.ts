@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
-import { assetName, typeByName, vetUrl } from '@renderhall/assets';
+import { assetName, typeByName } from '@renderhall/assets';
 import { newId } from '@renderhall/database';
 import { plainType } from '@renderhall/mcp-files';
+import { vetUrl } from '@renderhall/outbound';
 
 /** A file that a worker is to fetch. `path` says where it stands in the arguments, and `id` outlasts its URL. */
 export type RemoteFile = { path: string; url: string; id?: string; name?: string; mimeType?: string };

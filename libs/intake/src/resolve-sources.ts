@@ -1,9 +1,10 @@
 import { newId, type Asset, type Database } from '@renderhall/database';
 import { AppError, type Failure } from '@renderhall/errors';
 import type { FileInput } from '@renderhall/mcp-files';
-import { mapSources, type JobRequest, type SourceUse } from '@renderhall/timeline';
+import type { JobRequest, SourceUse } from '@renderhall/timeline';
 import { assetFor, isUrl, type RemoteAsset } from './remote-file.js';
 import { filesCalled, type Submission } from './submission.js';
+import { mapJobSources } from './variant-sources.js';
 
 const ASSET_ID = /^ast_\w+$/;
 const FONT_FILE = /\.(ttf|otf|ttc|woff2?)$/i;
@@ -27,7 +28,7 @@ export async function resolveSources(
 ): Promise<Resolved> {
   const { accountId, job, files, remotes = [] } = submission;
   const mentioned = new Set<string>();
-  mapSources(job.request, (source) => {
+  mapJobSources(job, (source) => {
     if (ASSET_ID.test(source)) mentioned.add(source);
     return source;
   });
@@ -70,8 +71,7 @@ export async function resolveSources(
     if (use.mayBeFamily && !ASSET_ID.test(source) && !FONT_FILE.test(source)) return source;
     throw unknownSource(source, use, files);
   };
-  const request = mapSources(job.request, resolve);
-  return { job: { ...job, request } as JobRequest, assets, newIds, remote: [...byUrl.values()] };
+  return { job: mapJobSources(job, resolve), assets, newIds, remote: [...byUrl.values()] };
 }
 
 function unknownSource(source: string, { path }: SourceUse, files: FileInput[]): AppError {

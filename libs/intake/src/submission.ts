@@ -13,6 +13,8 @@ export type Submission = {
   remotes?: RemoteFile[];
   label?: string;
   idempotencyKey?: string;
+  webhookUrl?: string;
+  maxCostUsd?: number;
   declaredDownload: boolean;
 };
 
@@ -23,7 +25,7 @@ export function filesCalled(source: string, files: FileInput[]): FileInput[] {
 }
 
 /** Equal for repeats of one request. A host may pick new file ids for each call, so files count by position. */
-export function hashRequest({ job, files, remotes, label }: Submission): string {
+export function hashRequest({ job, files, remotes, label, webhookUrl, maxCostUsd }: Submission): string {
   const request = mapSources(job.request, (source) => {
     const [file] = filesCalled(source, files);
     return file ? `files[${files.indexOf(file)}]` : source;
@@ -33,7 +35,9 @@ export function hashRequest({ job, files, remotes, label }: Submission): string 
     size,
     digest: data === undefined ? digest?.value : sha256(Buffer.from(data, 'base64')),
   }));
-  return sha256(stringify([job.tool, request, contents, remotes?.map(({ id, url }) => id ?? url), label]));
+  return sha256(
+    stringify([job.tool, request, contents, remotes?.map(({ id, url }) => id ?? url), label, webhookUrl, maxCostUsd]),
+  );
 }
 
 function sha256(content: string | Buffer): string {

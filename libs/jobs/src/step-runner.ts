@@ -17,7 +17,12 @@ const HEARTBEAT_MS = 500;
 const EARLY_ROOT_MS = 1000;
 const MAX_ABANDONED_ATTEMPTS = 4;
 /** With doubling waits, eight attempts ride out about two minutes of an outage. A failed render gets one more. */
-const MAX_ATTEMPTS: Partial<Record<ErrorCode, number>> = { STORAGE_UNAVAILABLE: 8, DISK_FULL: 8, INTERNAL: 5 };
+const MAX_ATTEMPTS: Partial<Record<ErrorCode, number>> = {
+  STORAGE_UNAVAILABLE: 8,
+  DISK_FULL: 8,
+  PROVIDER_UNAVAILABLE: 6,
+  INTERNAL: 5,
+};
 
 /** Runs one attempt at a step, and decides what a failure means for its job. */
 @Injectable()

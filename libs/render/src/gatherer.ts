@@ -13,7 +13,7 @@ import { WorkCache, type Findings, type Made } from './work-cache.js';
 /** Above this, a file made in the last step is only stored as the output that it is about to become. */
 const CACHED_TWICE_BYTES = 256e6;
 
-export type Piece = Findings & { path: string; size: number; madeBy: string };
+export type Piece = Findings & { path: string; size: number; madeBy: string; isMadeHere?: boolean };
 
 export type Gathered = {
   pieceOf: (work: Work | Copy) => Piece;
@@ -89,5 +89,5 @@ export class Gatherer {
 }
 
 async function pieceFrom({ path = '', ...findings }: Made = {}, { claim }: StepContext): Promise<Piece> {
-  return { ...findings, path, size: (await stat(path)).size, madeBy: claim.job.id };
+  return { ...findings, path, size: (await stat(path)).size, madeBy: claim.job.id, isMadeHere: true };
 }

@@ -7,6 +7,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { LocalCopies, type StoredFile } from './files/local-copies.js';
 import { RangeServer } from './files/range-server.js';
+import { Recordings } from './speech/recordings.js';
 import type { StepContext } from './step-context.js';
 
 /** A file up to this size is fetched whole, once for each worker. A larger one is read by range. */
@@ -34,17 +35,24 @@ export class JobSources {
     private readonly db: Database,
     private readonly copies: LocalCopies,
     private readonly ranges: RangeServer,
+    private readonly recordings: Recordings,
   ) {}
 
-  /** By asset id. Every one of them must have been probed. */
+  /** By asset id. It is asked once all have been probed, and leaves out those that could not be read. */
   async of(jobId: string): Promise<ReadonlyMap<string, StoredSource>> {
     const known = this.recent.get(jobId);
     if (known) return known;
     const assets = await this.db.asset.findMany({ where: { inputOf: { some: { jobId } } }, omit: { members: true } });
     const sources = new Map(
-      assets.filter(isStored).map(({ id, name, sha256, media, objectKey, size, copyKey, copySize }) => {
-        return [id, { name, sha256, media: media as Media, key: copyKey ?? objectKey, size: Number(copySize ?? size) }];
-      }),
+      assets
+        .filter(isStored)
+        .filter(({ media }) => media)
+        .map(({ id, name, sha256, media, objectKey, size, copyKey, copySize }) => {
+          return [
+            id,
+            { name, sha256, media: media as Media, key: copyKey ?? objectKey, size: Number(copySize ?? size) },
+          ];
+        }),
     );
     this.recent.set(jobId, sources);
     return sources;
@@ -58,6 +66,8 @@ export class JobSources {
     const opened = await pLimit(4).map(distinct.values(), async (source): Promise<[string, OpenSource]> => {
       return [source.sha256, { name: source.name, media: source.media, location: await this.locate(source, context) }];
     });
+    // What is no asset of the job is text that was voiced for it.
+    for (const id of wanted) if (!distinct.has(id)) opened.push([id, await this.recordings.open(id, context)]);
     return new Map(opened);
   }
 

@@ -6,13 +6,16 @@ import {
   plan,
   silenceSearches,
   Sources,
+  summarize,
   type EditRequest,
   type Plan,
   type PlanOptions,
+  type SilenceSearch,
 } from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { JobSources } from './job-sources.js';
 import { Maker } from './maker.js';
+import { Narrator } from './speech/narrator.js';
 import type { StepContext } from './step-context.js';
 import { WorkCache, type Findings } from './work-cache.js';
 
@@ -25,6 +28,7 @@ export class Planner {
     private readonly sources: JobSources,
     private readonly cache: WorkCache,
     private readonly maker: Maker,
+    private readonly narrator: Narrator,
   ) {}
 
   async requestOf({ claim }: StepContext): Promise<JobRequest> {
@@ -36,10 +40,15 @@ export class Planner {
   async plan(request: EditRequest, options: PlanOptions, context: StepContext): Promise<Plan> {
     const { job } = context.claim;
     const { limits } = this.config;
-    const files = await this.sources.of(job.id);
-    const searches = silenceSearches(request, new Sources(files), limits);
-    if (searches.length === 0) return plan(request, new Sources(files), limits, options);
+    const { files, words, warnings } = await this.narrator.listen(request, await this.sources.of(job.id), context);
+    const found = await this.search(silenceSearches(request, new Sources(files), limits), context);
+    const sources = new Sources(files, (search) => found.get(this.cache.hash(search, job))?.silences, words);
+    const planned = plan(request, sources, limits, options);
+    return { ...planned, warnings: summarize([...planned.warnings, ...warnings]) };
+  }
 
+  /** What each search finds, by its hash. */
+  private async search(searches: SilenceSearch[], context: StepContext): Promise<Map<string, Findings>> {
     const { cached, missing } = await this.maker.sift(
       searches.map((search) => [search]),
       context,
@@ -49,13 +58,8 @@ export class Planner {
       context.claim.report(0, 'finding silences');
       const [made = {}] = await this.maker.make([search], context);
       await this.cache.save(search, made, context);
-      found.set(this.cache.hash(search, job), made);
+      found.set(this.cache.hash(search, context.claim.job), made);
     });
-    return plan(
-      request,
-      new Sources(files, (search) => found.get(this.cache.hash(search, job))?.silences),
-      limits,
-      options,
-    );
+    return found;
   }
 }

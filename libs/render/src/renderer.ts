@@ -5,9 +5,12 @@ import { Scratch } from './files/scratch.js';
 import type { StepContext } from './step-context.js';
 import { EncodeStep } from './steps/encode.js';
 import { FinishStep } from './steps/finish.js';
+import { GenerateStep } from './steps/generate.js';
 import { InspectStep } from './steps/inspect.js';
 import { PlanStep } from './steps/plan.js';
 import { PrepareStep } from './steps/prepare.js';
+import { SpeechStep } from './steps/speech.js';
+import { VariantSteps } from './steps/variants.js';
 
 /** Carries out a step of any kind, in a folder of its own. */
 @Injectable()
@@ -21,8 +24,13 @@ export class Renderer {
     encode: EncodeStep,
     finish: FinishStep,
     inspect: InspectStep,
+    speech: SpeechStep,
+    generate: GenerateStep,
+    variants: VariantSteps,
   ) {
-    this.steps = { prepare, plan, encode, finish, inspect };
+    this.steps = { prepare, plan, encode, finish, inspect, speech, generate };
+    for (const kind of ['share', 'rows', 'row', 'manifest'] as const)
+      this.steps[kind] = { run: (context) => variants[kind](context) };
   }
 
   readonly handle: StepHandler = async (claim, signal) => {

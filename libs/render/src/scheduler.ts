@@ -15,6 +15,18 @@ export const batchCost = (batch: Work[]): number => batch.reduce((sum, work) => 
 export const finishCost = ({ duration, outputs }: Plan): number =>
   outputs.reduce((sum, { tracks }) => sum + 0.3 + duration * (0.002 + tracks.length * 0.02), 0);
 
+/** Longest first, so that no core is left waiting on a long step at the end. */
+export function encodeSteps(batches: Work[][], kind = 'encode'): NewStep[] {
+  return batches
+    .map((batch): NewStep => ({
+      kind,
+      queue: 'encode',
+      spec: { version: RENDERER_VERSION, batch },
+      work: batchCost(batch),
+    }))
+    .sort((a, b) => b.work - a.work);
+}
+
 /** Turns a job's request into the steps that are still needed. */
 @Injectable()
 export class Scheduler {
@@ -29,19 +41,12 @@ export class Scheduler {
     const { missing } = await this.maker.sift<Work>(plan.batches, context);
     const cost = batchCost(missing.flat());
     const isSmall = missing.length < 2 || cost < SMALL_JOB_COST;
-    const children = missing.map((batch): NewStep => {
-      return { kind: 'encode', queue: 'encode', spec: { version: RENDERER_VERSION, batch }, work: batchCost(batch) };
-    });
     const root: NewStep = {
       kind: 'finish',
       queue: 'encode',
       spec: options,
       work: finishCost(plan) + (isSmall ? cost : 0),
     };
-    // Longest first, so that no core is left waiting on a long step at the end.
-    await context.claim.advance(
-      { root, children: isSmall ? [] : children.sort((a, b) => b.work - a.work) },
-      plan.warnings,
-    );
+    await context.claim.advance({ root, children: isSmall ? [] : encodeSteps(missing) }, plan.warnings);
   }
 }

@@ -53,7 +53,13 @@ export type Sound = {
   duration: number;
 };
 
-export type Cue = { start: number; end: number; text: string };
+export type Cue = {
+  start: number;
+  end: number;
+  text: string;
+  /** When the words at these places in its text begin, where that is known. */
+  marks?: [offset: number, time: number][];
+};
 
 type Timed = {
   /** The timestamp inside the file that counts as the source's start. */
@@ -61,6 +67,8 @@ type Timed = {
   duration: number;
   /** The length that the header gives, when the file holds much less. */
   claimedDuration?: number;
+  /** For text that was voiced here: when each line is said, and the chapter that it starts. */
+  lines?: (Cue & { chapter?: string })[];
 };
 
 /** All that is known of a file once it has been probed. */
@@ -70,7 +78,7 @@ export type Media =
   | { kind: 'still'; picture: Picture }
   | { kind: 'subtitles'; cues: Cue[] }
   | { kind: 'font'; family: string }
-  | { kind: 'text' };
+  | { kind: 'text'; text?: string };
 
 /** What a caller is told about an asset. */
 export type Facts = {
@@ -88,7 +96,7 @@ export type Facts = {
 export type SourceFile<Kind extends Media['kind'] = Media['kind']> = {
   name: string;
   sha256: string;
-  media: Extract<Media, { kind: Kind }>;
+  media: Media & { kind: Kind };
 };
 
 export type Range = { from: number; to: number };
@@ -106,9 +114,21 @@ export const WARNINGS = {
   FONT_MISSING: 'A `fontFamily` is not installed, so the default font is used.',
   LAYER_OFF_FRAME: 'A layer lies outside the frame.',
   METADATA_IGNORED: 'An output’s format has no place for some of its metadata.',
+  DRAFT_VOICE: 'Text was spoken by a built-in draft voice.',
+  WORDS_NOT_SPOKEN: 'A draft voice left out words that are not in the Latin alphabet.',
+  WORD_TIMES_ESTIMATED: 'The transcription server timed no words, so their times are estimated from their lengths.',
+  NO_SPEECH: 'No speech was found to transcribe.',
+  ROW_FAILED: 'A row of `variants` could not be made. The manifest lists each with its error.',
+  NOT_SIGNED: 'An output’s format or size has no place for content credentials.',
   OUTPUT_BLACK: 'Every frame of an output is black.',
   OUTPUT_SILENT: 'An output’s sound is silent throughout.',
 } as const;
 export type WarningCode = keyof typeof WARNINGS;
 
-export type Limits = { videoPixels: number; outputSeconds: number; scenes: number };
+export type Limits = {
+  videoPixels: number;
+  outputSeconds: number;
+  scenes: number;
+  speechCharacters: number;
+  variants: number;
+};

@@ -41,8 +41,8 @@ export type Card = {
   background?: string;
   /** The size of the lines after the first, as a share of its size. */
   laterLines?: number;
-  /** The characters to colour, as string offsets. */
-  highlight?: Range & { color: string };
+  /** Makes it a sheet, with a row for each of these words in which that one is coloured. They are string offsets. */
+  highlight?: { color: string; words: Range[] };
   /** The most that the card may take up, its box included. */
   room: Size;
 };
@@ -52,7 +52,8 @@ export type Pin = { x: number; y: number; shareX: number; shareY: number };
 
 export type Content =
   | { type: 'picture'; picture: Fitted }
-  | { type: 'text'; card: Card; pin: Pin }
+  /** `steps` is the frame of the overlay from which each row of a sheet shows. */
+  | { type: 'text'; card: Card; pin: Pin; steps?: number[] }
   | { type: 'waveform'; place: Box; color: string; mix: Mix };
 
 export type Overlay = Span & { content: Content; opacity: number; fadeIn?: Span; fadeOut?: Span };

@@ -18,7 +18,7 @@ const DEFAULT_WAIT_SECONDS = 20;
 
 export const StartedJob = z.object({ ...DryRun.shape, ...JobView.shape });
 
-export type StartArguments = z.output<z.ZodObject<JobStarter['arguments']>>;
+export type StartArguments = z.output<z.ZodObject<JobStarter['arguments']>> & { maxCostUsd?: number };
 
 /** What every tool that starts a job has in common: files in, then a task or a wait, then downloads out. */
 @Injectable()
@@ -37,12 +37,17 @@ export class JobStarter {
       label: ShortText.optional().describe('A note to find the job by.'),
       dryRun: z.boolean().optional().describe('Only check and estimate. Nothing is uploaded or made.'),
       idempotencyKey: ShortText.optional().describe('The same key and request return the first job.'),
+      webhookUrl: z
+        .string()
+        .max(2000)
+        .optional()
+        .describe('An https URL that is sent a signed POST when the job ends.'),
       waitSeconds: WaitSeconds.describe('How long to wait for the job. Default 20.'),
     };
   }
 
   async start(job: JobRequest, args: StartArguments, call: Call, remotes?: RemoteFile[]): Promise<CallToolResult> {
-    const { files = [], label, idempotencyKey, waitSeconds = DEFAULT_WAIT_SECONDS } = args;
+    const { files = [], label, idempotencyKey, webhookUrl, maxCostUsd, waitSeconds = DEFAULT_WAIT_SECONDS } = args;
     const { accountId, ctx } = call;
     const submission: Submission = {
       accountId,
@@ -51,6 +56,8 @@ export class JobStarter {
       remotes,
       label,
       idempotencyKey,
+      webhookUrl,
+      maxCostUsd,
       declaredDownload: declaresDownload(ctx),
     };
 

@@ -17,6 +17,7 @@ export const JobView = z.object({
   outputs: z.array(OutputView),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
   stats: z.record(z.string(), z.number()).optional(),
+  costUsd: z.number(),
   error: Failure.optional(),
 });
 export type JobView = z.infer<typeof JobView>;
@@ -34,6 +35,7 @@ export function jobView(job: Omit<Job, 'request' | 'report'>, outputs: JobView['
     outputs,
     warnings: job.warnings as JobView['warnings'],
     stats: (job.stats ?? undefined) as JobView['stats'],
+    costUsd: job.costUsd.toNumber(),
     error: (job.error ?? undefined) as JobView['error'],
   };
 }

@@ -12,7 +12,7 @@ const UPLOAD_SECONDS = 48 * 3600;
 const ACCEPT = [
   ...['video', 'audio', 'image', 'text', 'font'].map((kind) => `${kind}/*`),
   ...['octet-stream', 'mp4', 'mxf', 'ogg', 'x-subrip'].map((subtype) => `application/${subtype}`),
-  ...['asf', 'ass', 'mkv', 'mod', 'mts', 'otf', 'rm', 'rmvb', 'srt', 'ts', 'ttf', 'woff'].map(
+  ...['asf', 'ass', 'csv', 'md', 'mkv', 'mod', 'mts', 'otf', 'rm', 'rmvb', 'srt', 'ts', 'ttf', 'woff'].map(
     (extension) => `.${extension}`,
   ),
 ];

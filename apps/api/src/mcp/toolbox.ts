@@ -70,6 +70,9 @@ function toJsonSchema(schema: z.ZodObject): ListedTool['inputSchema'] {
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      if ((jsonSchema.maxLength ?? 0) >= 2000) delete jsonSchema.maxLength;
+      delete jsonSchema.propertyNames;
     },
   });
   return json as ListedTool['inputSchema'];

@@ -21,3 +21,8 @@ export const Query = z
       .replace(/[\\%_]/g, '\\$&'),
   )
   .optional();
+
+/** For a tool that can spend money. */
+export const SPENDING = {
+  maxCostUsd: z.number().min(0).max(1e6).optional().describe('Refuse the job if it would cost more.'),
+};

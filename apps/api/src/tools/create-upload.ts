@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AwaitedAssets } from '@renderhall/assets';
 import { z } from 'zod';
+import { SHOWN_IN_APP } from '../mcp/app.js';
 import { ADDS, structured, type Call, type Tool } from '../mcp/tool.js';
 import { ShortText } from './arguments.js';
 
@@ -12,6 +13,7 @@ export class CreateUpload implements Tool {
   readonly title = 'Create an upload';
   readonly description = `Get a link to send one local file to, when you cannot attach it to a call. ${NEXT} Its assetId is then a source.`;
   readonly annotations = ADDS;
+  readonly meta = SHOWN_IN_APP;
   readonly input = z.strictObject({
     name: ShortText.optional(),
     size: z.int().min(1).optional().describe('Bytes, only if known exactly.'),

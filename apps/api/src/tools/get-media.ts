@@ -12,14 +12,14 @@ import { Cursor } from './paging.js';
 export class GetMedia implements Tool {
   readonly name = 'get_media';
   readonly title = 'Get an asset';
-  readonly description = `An asset’s state, size and duration, and a fresh link to it. For subtitles and other text, also the text itself, a page at a time. To see frames, use inspect_media.`;
+  readonly description = `An asset’s state, size and duration, a fresh link to it, and for an output its provenance. For subtitles and other text, also the text itself, a page at a time. To see frames, use inspect_media.`;
   readonly annotations = READS;
   readonly input = z.strictObject({
     assetId: ShortText,
     waitSeconds: WaitSeconds.describe('Wait up to this long for its upload and probing to end. Default 0.'),
     cursor: Cursor,
   });
-  readonly output = AssetView.extend({ text: z.string(), nextCursor: z.string() });
+  readonly output = AssetView.extend({ provenance: z.looseObject({}), text: z.string(), nextCursor: z.string() });
 
   constructor(
     private readonly assets: Assets,
@@ -31,6 +31,11 @@ export class GetMedia implements Tool {
     const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal, progressNotes(ctx).ofAsset);
     if (!isStored(asset)) return structured(assetView(asset));
     const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : {};
-    return structured({ ...assetView(asset), url: this.links.link(asset).url, ...page });
+    return structured({
+      ...assetView(asset),
+      url: this.links.link(asset).url,
+      provenance: asset.provenance ?? undefined,
+      ...page,
+    });
   }
 }

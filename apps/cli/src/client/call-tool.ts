@@ -3,6 +3,7 @@ import { TaskCancelledError } from '@renderhall/mcp-files';
 import { z } from 'zod';
 import { CliError, stopSignal } from '../exit.js';
 import { connectToServer } from './connection.js';
+import { dollars } from './describe.js';
 import type { Destination } from './destination.js';
 import { Progress } from './progress.js';
 import { statusListeners } from './status.js';
@@ -21,6 +22,7 @@ export type CallSettings = {
 const Notices = z.looseObject({
   warnings: z.array(z.object({ message: z.string() })).default([]),
   error: z.object({ code: z.string(), message: z.string() }).optional(),
+  costUsd: z.number().optional(),
   nextCursor: z.string().optional(),
 });
 
@@ -33,6 +35,7 @@ const BAD_INPUT = [
   'IDEMPOTENCY_CONFLICT',
   'URL_REFUSED',
   'ASSET_IN_USE',
+  'OVER_BUDGET',
 ];
 
 /** All that client commands share: connect, upload, follow the task, save, and report. Only the result is on stdout. */
@@ -40,9 +43,10 @@ export async function callTool(tool: string, args: Record<string, unknown>, sett
   const { json, saveTo, describe } = settings;
   const { result, paths } = await exchange(tool, args, settings);
   const content = result.structuredContent ?? {};
-  const { warnings, error, nextCursor } = Notices.parse(content);
+  const { warnings, error, costUsd, nextCursor } = Notices.parse(content);
 
   for (const { message } of warnings) console.error(`Warning: ${message}`);
+  if (costUsd && saveTo) console.error(`Cost: ${dollars(costUsd)}`);
   if (json) console.log(JSON.stringify({ ...content, ...(saveTo && { paths }) }, null, 2));
   if (result.isError || error) {
     const blame = error && BAD_INPUT.includes(error.code) ? 'badInput' : 'failed';

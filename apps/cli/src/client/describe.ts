@@ -24,6 +24,12 @@ const Inspection = z.object({
   cuts: z.array(z.number()).default([]),
   silences: z.array(z.object({ from: z.number(), to: z.number() })).default([]),
 });
+const Model = z.object({
+  id: z.string(),
+  kind: z.string(),
+  description: z.string(),
+  price: z.object({ usd: z.number(), per: z.string() }).nullable(),
+});
 const Fields = z.looseObject({ outputs: z.array(Asset).default([]), text: z.string().optional() });
 
 export const stateOf = (content: unknown) => Job.pick({ state: true }).parse(content).state;
@@ -64,16 +70,33 @@ export function describeInspection(content: unknown): string[] {
   ]);
 }
 
+export function describeModels(content: unknown): string[] {
+  return table(
+    z
+      .object({ models: z.array(Model) })
+      .parse(content)
+      .models.map(({ id, kind, price, description }) => {
+        return [
+          id,
+          kind,
+          !price ? 'unpriced' : price.usd > 0 ? `${dollars(price.usd)} a ${price.per}` : 'free',
+          description,
+        ];
+      }),
+  );
+}
+
 export function describeDryRun(content: unknown): string[] {
   const { duration, scenes, estimate } = DryRun.parse(content);
   return [
     ...scenes.map(
       (scene, index) => `scenes[${index}]: start ${seconds(scene.start)}, length ${seconds(scene.duration)}`,
     ),
-    `Length: ${seconds(duration)}. Time to render: ${seconds(estimate.seconds)}.`,
+    `Length: ${seconds(duration)}. Time to render: ${seconds(estimate.seconds)}. Cost: ${dollars(estimate.costUsd)}.`,
   ];
 }
 
+export const dollars = (value: number | null) => (value === null ? 'unknown' : `$${value}`);
 const seconds = (value: number | null) => (value === null ? 'unknown' : `${value} s`);
 const BYTES = new Intl.NumberFormat('en', { notation: 'compact', style: 'unit', unit: 'byte', unitDisplay: 'narrow' });
 /** The compact form of a billion is B. */

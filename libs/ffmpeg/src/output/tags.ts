@@ -1,5 +1,5 @@
 import type { Chapter, Cue, Format, PlannedOutput } from '@renderhall/timeline';
-import { stringifySync } from 'subtitle';
+import { formatTimestamp, stringifySync } from 'subtitle';
 import type { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 
@@ -52,13 +52,25 @@ export function subtitleInput(graph: Graph, cues: Cue[], format: Format): number
 }
 
 export function subtitleFile(cues: Cue[], format: 'srt' | 'vtt'): string {
-  const nodes = cues.map(({ start, end, text }) => {
+  const nodes = cues.map((cue) => {
+    const { start, end, text } = cue;
     // SRT has no escapes, but a line with an arrow in it would read as a new cue's times.
-    const safe =
-      format === 'vtt'
-        ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
-        : text.replaceAll('-->', '→');
+    const safe = format === 'vtt' ? wordTimed(cue) : text.replaceAll('-->', '→');
     return { type: 'cue', data: { start: Math.round(start * 1000), end: Math.round(end * 1000), text: safe } } as const;
   });
   return stringifySync(nodes, { format: format === 'vtt' ? 'WebVTT' : 'SRT' });
+}
+
+/** A cue's text as WebVTT, with a timestamp before each word whose time is known. They must lie inside the cue. */
+function wordTimed({ start, end, text, marks = [] }: Cue): string {
+  const inside = marks.filter(
+    ([, time], index) => time > (marks[index - 1]?.[1] ?? start) + 0.001 && time < end - 0.001,
+  );
+  return [[0, start] as const, ...inside]
+    .map(([offset, time], index) => {
+      const words = text.slice(offset, inside[index]?.[0]);
+      const stamp = index > 0 ? `<${formatTimestamp(Math.round(time * 1000), { format: 'WebVTT' })}>` : '';
+      return stamp + words.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+    })
+    .join('');
 }

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { textDoesNotFit, type Card, type Warning } from '@renderhall/timeline';
+import { textDoesNotFit, type Card, type Range, type Size, type Warning } from '@renderhall/timeline';
 import { colord } from 'colord';
 import escape from 'escape-html';
 import { z } from 'zod';
@@ -23,7 +23,7 @@ export async function drawCard(
 ): Promise<{ path: string; warnings: Warning[] }> {
   const typeface = await typefaceOf(card.font, sources, workspace);
   const warnings = [...typeface.warnings];
-  await writeFile(join(workspace.dir, 'text'), markupOf(card, typeface));
+  await writeFile(join(workspace.dir, 'text'), markupOf(card, [undefined], typeface));
 
   let size = card.fontSize;
   const set = (width: number, draw = false) => typeset(card, size, width, draw, typeface, workspace);
@@ -51,24 +51,35 @@ export async function drawCard(
     text = balanced;
     break;
   }
+  // All the rows of a sheet are set at once, a blank line apart.
+  const words = card.highlight?.words ?? [undefined];
+  await writeFile(join(workspace.dir, 'text'), markupOf(card, words, typeface));
   const drawn = await set(text.width + 1, true);
-  await writeFile(join(workspace.dir, 'card.svg'), mountOf(card, size, text.width + 1, drawn.height));
+  const rows = { count: words.length, pitch: (drawn.height - text.height) / Math.max(1, words.length - 1) };
+  await writeFile(join(workspace.dir, 'card.svg'), mountOf(card, size, { ...text, width: text.width + 1 }, rows));
   await run('rsvg-convert', ['-o', 'card.png', 'card.svg'], workspace);
   return { path: join(workspace.dir, 'card.png'), warnings };
 }
 
 const paddingOf = (size: number) => ({ x: Math.round(size * 0.42), y: Math.round(size * 0.16) });
 
-function markupOf({ text, highlight, laterLines, weight }: Card, { families }: Typeface): string {
+/** The text once for each of `words`, with that word coloured. */
+function markupOf(
+  { text, highlight, laterLines, weight }: Card,
+  words: (Range | undefined)[],
+  { families }: Typeface,
+): string {
   const plain = (from?: number, to?: number) =>
     escape(text.slice(from, to).replaceAll(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, ''));
-  const lineEnd = laterLines ? text.indexOf('\n') : -1;
-  const body = highlight
-    ? `${plain(0, highlight.from)}<span color="${highlight.color}">${plain(highlight.from, highlight.to)}</span>${plain(highlight.to)}`
-    : laterLines && lineEnd > 0
-      ? `${plain(0, lineEnd)}<span size="${Math.round(laterLines * 100)}%" weight="400">${plain(lineEnd)}</span>`
-      : plain();
-  return `<span font_family="${escape(families)}" weight="${weight}" insert_hyphens="false">${body}</span>`;
+  const lineEnd = laterLines && !highlight ? text.indexOf('\n') : -1;
+  const rows = words.map((word) =>
+    word && highlight
+      ? `${plain(0, word.from)}<span color="${highlight.color}">${plain(word.from, word.to)}</span>${plain(word.to)}`
+      : laterLines && lineEnd > 0
+        ? `${plain(0, lineEnd)}<span size="${Math.round(laterLines * 100)}%" weight="400">${plain(lineEnd)}</span>`
+        : plain(),
+  );
+  return `<span font_family="${escape(families)}" weight="${weight}" insert_hyphens="false">${rows.join('\n\n')}</span>`;
 }
 
 async function typeset(
@@ -114,12 +125,22 @@ async function typeset(
 }
 
 /** Puts the text on its box. Light text with no box gets a shadow, so that it reads over bright footage. */
-function mountOf({ background, color }: Card, size: number, textWidth: number, textHeight: number): string {
+function mountOf(
+  { background, color }: Card,
+  size: number,
+  text: Size,
+  { count, pitch }: { count: number; pitch: number },
+): string {
   const padding = paddingOf(size);
-  const [width, height] = [textWidth + 2 * padding.x, textHeight + 2 * padding.y];
+  const [width, height] = [text.width + 2 * padding.x, text.height + 2 * padding.y];
+  const [across, down] = [width + (width % 2), height + (height % 2)];
   const box = background ? `<rect width="${width}" height="${height}" rx="${size * 0.2}" fill="${background}"/>` : '';
   const shadow = !background && colord(color).isLight() ? 'filter="url(#shadow)"' : '';
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width + (width % 2)}" height="${height + (height % 2)}">
-    <filter id="shadow"><feDropShadow dx="0" dy="${size * 0.025}" stdDeviation="${size * 0.06}" flood-opacity="0.7"/></filter>
-    ${box}<image href="text.png" ${shadow}/></svg>`;
+  const rows = Array.from({ length: count }, (_, row) => {
+    const window = `<svg width="${width}" height="${height}"><image href="text.png" y="${-Math.round(row * pitch)}"/></svg>`;
+    return `<svg y="${row * down}" width="${across}" height="${down}">${box}<g ${shadow}>${window}</g></svg>`;
+  });
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${across}" height="${down * count}">
+<filter id="shadow" filterUnits="userSpaceOnUse" x="0" y="0" width="${across}" height="${down}"><feDropShadow dx="0" dy="${size * 0.025}" stdDeviation="${size * 0.06}" flood-opacity="0.7"/></filter>
+${rows.join('')}</svg>`;
 }

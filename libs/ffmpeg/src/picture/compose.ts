@@ -89,8 +89,11 @@ function piecesOf({ content, frames }: Overlay, canvas: Canvas): Piece[] {
   }
   const input = canvas.prop(content.card, (workspace) => drawCard(content.card, sources, workspace));
   const { x, y, shareX, shareY } = content.pin;
-  const pad = graph.chain({ label: `${input}:v`, type: 'video' }, toCanvas);
-  return [{ pad, x: `${x}-w*${shareX}`, y: `${y}-h*${shareY}`, moves: false, alpha: true }];
+  const { steps } = content;
+  const row = steps?.map((step, index) => (index > 0 ? `gte(n,${step})` : 0)).join('+');
+  const stepping = steps ? [held(frames, canvas.rate), `crop=h=ih/${steps.length}:y='oh*(${row})'`] : [];
+  const pad = graph.chain({ label: `${input}:v`, type: 'video' }, [...toCanvas, ...stepping]);
+  return [{ pad, x: `${x}-w*${shareX}`, y: `${y}-h*${shareY}`, moves: steps !== undefined, alpha: true }];
 }
 
 function faded(

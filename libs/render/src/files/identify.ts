@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { decodeText, textMedia } from '@renderhall/assets';
 import { fontFamilyOf, probe, unreadable, type Located, type Probed, type Workspace } from '@renderhall/ffmpeg';
 import type { Config } from '@renderhall/config';
 import { fileTypeFromBuffer } from 'file-type';
-import { decode } from 'whatwg-encoding';
 import { looksLikeSubtitles, parseSubtitles } from './subtitles.js';
 
 /** Text and fonts are told apart from media by reading them, so this is also their limit. */
@@ -17,7 +17,7 @@ export async function identify(
   if (file.size === 0) throw unreadable(file.name, 'it is empty.');
   if (file.size > MAX_READ_BYTES) return probe(file, limits, workspace);
   const bytes = await readFile(file.location);
-  const opening = decode(bytes.subarray(0, 4096), 'UTF-8');
+  const opening = decodeText(bytes.subarray(0, 4096));
   const isBinary = /(?![\t-\r])\p{Cc}/u.test(opening.slice(0, -1));
   if (isBinary || /^\s*<[^]*<svg\b|^\s*<svg\b|^YUV4MPEG2/.test(opening)) {
     const isFont = (await fileTypeFromBuffer(bytes))?.mime.startsWith('font/');
@@ -26,7 +26,7 @@ export async function identify(
       : probe(file, limits, workspace);
   }
   if (looksLikeSubtitles(opening)) {
-    const text = decode(bytes, 'UTF-8').replaceAll('\0', '');
+    const text = decodeText(bytes).replaceAll('\0', '');
     if (text.includes('\ufffd')) throw unreadable(file.name, 'its text is not UTF-8 or UTF-16. Save it as UTF-8.');
     return { media: { kind: 'subtitles', cues: parseSubtitles(file.name, text) } };
   }
@@ -36,5 +36,5 @@ export async function identify(
       'it holds text, not video, sound or an image. A playlist or a saved error page looks like this.',
     );
   }
-  return { media: { kind: 'text' } };
+  return { media: textMedia(bytes) };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import { Quotas } from '@renderhall/accounts';
 import { Meter, type AssetRecord } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, Prisma } from '@renderhall/database';
@@ -21,6 +22,7 @@ export class Imports {
     private readonly config: Config,
     private readonly db: Database,
     private readonly objects: ObjectStore,
+    private readonly quotas: Quotas,
   ) {}
 
   /** Leaves the asset stored and hashed. Of two workers that do this at once, the first to finish wins. */
@@ -43,8 +45,8 @@ export class Imports {
     throw new AppError('UPLOAD_INCOMPLETE', `${name} does not match its digest. Send it in a new call.`);
   }
 
-  private async fetch({ id, name, mimeType }: AssetRecord, url: string, signal: AbortSignal) {
-    const atMost = this.config.limits.fileBytes;
+  private async fetch({ id, accountId, name, mimeType }: AssetRecord, url: string, signal: AbortSignal) {
+    const atMost = Math.min(this.config.limits.fileBytes, Math.max(1, await this.quotas.roomOf(accountId)));
     const over = new AbortController();
     using _ = { [Symbol.dispose]: () => over.abort() };
     const response = await openUrl(name, url, this.config.privateOrigins, AbortSignal.any([signal, over.signal]));
@@ -65,7 +67,7 @@ const tooLarge = (name: string, limit: number) =>
   new AppError('LIMIT_EXCEEDED', `${name} is over the limit of ${limit} bytes.`);
 
 /** Counted as it comes, since a server need not state a length, and may compress. */
-async function* bodyOf(name: string, response: Response, limit: number): AsyncGenerator<Buffer> {
+export async function* bodyOf(name: string, response: Response, limit: number): AsyncGenerator<Buffer> {
   let size = 0;
   try {
     for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {

@@ -1,7 +1,9 @@
 import type { Limits } from '../media.js';
+import { FORMATS } from '../schema/output.js';
 import type { JobRequest } from '../schema/requests.js';
-import type { Layer, Scene, Timeline } from '../schema/timeline.js';
-import { checkOutputs } from './outputs.js';
+import type { Layer, Narration, Scene, Timeline } from '../schema/timeline.js';
+import { captionsFrom } from './cues.js';
+import { checkOutputs, spokenOutputs } from './outputs.js';
 import { refuse, refuseOverLimit, seconds } from './refuse.js';
 
 const MAX_TRANSITION_SECONDS = 10;
@@ -14,23 +16,47 @@ const NOT_FOR = {
 
 /** Refuses the mistakes that show without knowing any source, so that no upload is wasted on them. */
 export function checkRequest(job: JobRequest, limits: Limits): void {
-  if (job.tool === 'add_media') return;
-  if (job.tool === 'render') checkTimeline(job.request.timeline, limits);
-  else checkOrder(job.request, '');
-  if (job.tool !== 'inspect_media') checkOutputs(job.request.outputs ?? [], limits);
+  const { tool, request } = job;
+  if (tool === 'render') checkTimeline(request.timeline, limits);
+  if (tool === 'transcode' || tool === 'inspect_media') checkOrder(request, '');
+  if (tool === 'render' || tool === 'transcode') checkOutputs(request.outputs ?? [], limits);
+  if (tool !== 'speak') return;
+  checkNarration(request, '');
+  const outputs = spokenOutputs(request);
+  const shown = outputs.findIndex(({ format }) => FORMATS[format].picture);
+  if (shown >= 0)
+    refuse(`outputs[${shown}].name is a picture’s, but speak makes only sound and subtitles. Use render.`);
+  checkOutputs(outputs, limits);
 }
 
-function checkTimeline({ scenes, layers, captions }: Timeline, limits: Limits): void {
+function checkNarration({ text, source, voice }: Narration, path: string): void {
+  if ((text === undefined) === (source === undefined)) refuse(`${path || 'speak'} needs either text or source.`);
+  if (path && source && voice) refuse(`${path}.voice is for text, but the narration is a recording. Remove it.`);
+}
+
+function checkTimeline(timeline: Timeline, limits: Limits): void {
+  const { scenes, layers, captions, narration } = timeline;
   if (scenes.length > limits.scenes) {
     refuseOverLimit(`scenes has ${scenes.length} items, and the limit is ${limits.scenes}. Render it in parts.`);
   }
   scenes.forEach((scene, index) => checkScene(scene, `scenes[${index}]`));
   layers?.forEach((layer, index) => checkLayer(layer, `layers[${index}]`));
+  if (narration) checkNarration(narration, 'narration');
   if (!captions) return;
   checkPlacement(captions, 'captions');
   if (captions.from && captions.source) refuse('captions has both from and source. Keep one.');
-  if (!captions.source && !scenes.some((scene) => scene.subtitles)) {
-    refuse('captions has nothing to show. Give it a source, or give scenes their subtitles.');
+  const from = captionsFrom(timeline);
+  const narrations = [timeline, ...scenes].flatMap((owner) => owner.narration ?? []);
+  if (captions.language && from !== 'speech') refuse('captions.language is only for "from": "speech". Remove it.');
+  if (from === 'narration' && narrations.some(({ source }) => source)) {
+    refuse('captions cannot follow a recorded narration by its text. Set from to "speech", or give captions a source.');
+  }
+  if (
+    from === 'narration' ? narrations.length === 0 : from === 'subtitles' && !scenes.some((scene) => scene.subtitles)
+  ) {
+    refuse(
+      'captions has nothing to show. Give it a source, give scenes subtitles or narration text, or set from to "speech".',
+    );
   }
 }
 
@@ -40,6 +66,7 @@ function checkScene(scene: Scene, path: string): void {
   if (scene.to !== undefined && scene.duration !== undefined) refuse(`${path} has both to and duration. Keep one.`);
   if (scene.zoom && scene.motion) refuse(`${path} has both zoom and motion. Keep one.`);
   checkOrder(scene, `${path}.`);
+  if (scene.narration) checkNarration(scene.narration, `${path}.narration`);
   const overlap = scene.transition?.duration ?? 0;
   if (overlap > MAX_TRANSITION_SECONDS) {
     refuseOverLimit(

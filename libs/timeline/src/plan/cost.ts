@@ -30,6 +30,6 @@ export function isMotionless({ shot, transition, overlays, frames }: Segment): b
     span.frames === frames &&
     !fadeIn &&
     !fadeOut &&
-    (content.type === 'text' || (content.type === 'picture' && isHeld(content.picture)));
+    ((content.type === 'text' && !content.steps) || (content.type === 'picture' && isHeld(content.picture)));
   return !transition && isHeld(shot.picture) && [...shot.overlays, ...overlays].every(stays);
 }

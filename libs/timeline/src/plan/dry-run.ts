@@ -3,9 +3,10 @@ import type { Limits, SourceFile } from '../media.js';
 import { roundTo } from '../rate.js';
 import { mapSources } from '../schema/map-sources.js';
 import type { EditRequest } from '../schema/requests.js';
+import { estimatedSeconds, recordingOf, scriptsOf, toSamples, voicingCost } from '../speech/scripts.js';
+import { briefOf, type Brief } from './brief.js';
 import { checkRequest } from './check.js';
 import { costOf } from './cost.js';
-import { briefOf, type Brief } from './edit.js';
 import { lengthsOf, materialOf, transitionSeconds } from './lengths.js';
 import { plan } from './plan.js';
 import { Sources } from './sources.js';
@@ -25,37 +26,66 @@ export type DryRun = z.infer<typeof DryRun>;
 
 /**
  * What a request would make, and its mistakes. `files` holds the sources that have been probed, by their names
- * in the request; whatever depends on another is null.
+ * in the request; whatever depends on another is null. Text is timed at a usual pace.
  */
 export function dryRun(job: EditRequest, files: ReadonlyMap<string, SourceFile>, limits: Limits): DryRun {
   checkRequest(job, limits);
-  const sources = new Sources(files);
+  const scripts = scriptsOf(job, new Sources(files), limits);
+  const spokenAt = (slowness: number) => {
+    const recordings = scripts.map((script) => {
+      const lengths = script.lines.map((line) => toSamples(estimatedSeconds(line) * slowness));
+      return [script.id, recordingOf(script, script.id, lengths)] as const;
+    });
+    return new Sources(new Map([...files, ...recordings]));
+  };
+  const sources = spokenAt(1);
   const brief = briefOf(job, sources, limits);
-  const isEstimated = (index: number) => brief.timeline.scenes[index]?.removeSilence === true;
-  if (!knowsAll(job.request, sources)) {
-    const { scenes, duration } = partialTiming(brief, sources);
-    return {
+  const isEstimated = (index: number) => {
+    const {
+      removeSilence = false,
+      narration = brief.timeline.narration,
       duration,
-      scenes: scenes.map((scene, index) => ({ ...scene, estimated: isEstimated(index) })),
-      warnings: [],
-      estimate: { seconds: null, costUsd: 0 },
-    };
-  }
-  const { duration, scenes, warnings, batches } = plan(job, sources, limits);
-  const work = batches.flat().reduce((sum, each) => sum + costOf(each), 0);
+      to,
+    } = brief.timeline.scenes[index] ?? {};
+    return removeSilence || job.tool === 'speak' || (narration?.text !== undefined && (duration ?? to) === undefined);
+  };
+  const planned = knowsAll(job.request, sources) && planAtAnyPace(job, scripts.length > 0, spokenAt, limits);
+  const { scenes, duration } = planned || partialTiming(brief, sources);
+  const work = [
+    ...(planned ? planned.batches.flat() : []).map(costOf),
+    ...scripts.flatMap(({ lines }) => lines.map(voicingCost)),
+  ];
+  const rounded = (time: number | null) => (time === null ? null : roundTo(time, 3));
   return {
-    duration: roundTo(duration, 3),
+    duration: scenes.length > 0 ? rounded(duration) : null,
     scenes: scenes.map((scene, index) => ({
-      start: roundTo(scene.start, 3),
-      duration: roundTo(scene.duration, 3),
+      start: rounded(scene.start),
+      duration: rounded(scene.duration),
       estimated: isEstimated(index),
     })),
-    warnings,
-    estimate: { seconds: Math.ceil(work / CORES), costUsd: 0 },
+    warnings: planned ? planned.warnings : [],
+    estimate: { seconds: planned ? Math.ceil(work.reduce((sum, each) => sum + each, 0) / CORES) : null, costUsd: 0 },
   };
 }
 
-function knowsAll(part: unknown, sources: Sources): boolean {
+/** Nothing, if the request is wrong at the usual pace but would be right for a slower or a quicker voice. */
+function planAtAnyPace(job: EditRequest, isSpoken: boolean, spokenAt: (slowness: number) => Sources, limits: Limits) {
+  const works = (slowness: number) => {
+    try {
+      return Boolean(plan(job, spokenAt(slowness), limits));
+    } catch {
+      return false;
+    }
+  };
+  try {
+    return plan(job, spokenAt(1), limits);
+  } catch (error) {
+    if (isSpoken && (works(2) || works(0.8))) return undefined;
+    throw error;
+  }
+}
+
+export function knowsAll(part: unknown, sources: Sources): boolean {
   let all = true;
   mapSources(part, (id, { mayBeFamily }) => {
     all &&= mayBeFamily || sources.find(id) !== undefined;

@@ -1,29 +1,20 @@
 import type { Cue, Limits, Rate, Size, Warning } from '../media.js';
 import { toRate, toSeconds } from '../rate.js';
 import { mapSources } from '../schema/map-sources.js';
-import { FORMATS, type Output } from '../schema/output.js';
-import type { EditRequest } from '../schema/requests.js';
 import type { Timeline } from '../schema/timeline.js';
 import { toHex } from '../schema/values.js';
 import type { Mix } from '../work.js';
-import { captionShowings, cuesOf } from './captions.js';
+import type { Brief } from './brief.js';
+import { captionShowings } from './captions.js';
+import { captionsFrom, cuesOf } from './cues.js';
 import { showingsOf, type Showing } from './layers.js';
 import { lengthsOf, materialOf } from './lengths.js';
 import { mixOf, type SoundShape } from './mix.js';
-import { formatOf, resize } from './outputs.js';
+import { resize } from './outputs.js';
 import { refuseOverLimit, seconds } from './refuse.js';
 import { regionsOf, type Regions } from './regions.js';
 import { endOf, schedule, type Slot } from './schedule.js';
 import type { Sources } from './sources.js';
-
-/** Any request as a timeline. */
-export type Brief = {
-  timeline: Timeline;
-  outputs: Output[];
-  stem: string;
-  withPicture: boolean;
-  pathOf: (scene: number) => string;
-};
 
 export type StagedScene = Slot & Regions & { background: string; showings: Showing[] };
 
@@ -42,22 +33,6 @@ export type Edit = {
   sources: Sources;
   warnings: Warning[];
 };
-
-export function briefOf({ tool, request }: EditRequest, sources: Sources, limits: Limits): Brief {
-  const outputs = request.outputs ?? [{}];
-  const withPicture = outputs.some((output) => FORMATS[formatOf(output)].picture);
-  if (tool === 'render') {
-    return { timeline: request.timeline, outputs, withPicture, stem: 'render', pathOf: (index) => `scenes[${index}]` };
-  }
-  const { source, from, to, loudness } = request;
-  const file = sources.find(source);
-  const still = file?.media.kind === 'still' ? file.media.picture : undefined;
-  const scale = still && Math.min(1, Math.sqrt(limits.videoPixels / (still.width * still.height)));
-  const size = still && scale && { width: still.width * scale, height: still.height * scale };
-  const timeline = { ...size, scenes: [{ source, from, to }], loudness };
-  const stem = file?.name.replace(/^.*[/\\]|\.\w{1,5}$|\p{Cc}/gu, '') || 'output';
-  return { timeline, outputs, withPicture, stem, pathOf: () => '' };
-}
 
 export function editOf({ timeline, withPicture, pathOf }: Brief, sources: Sources, limits: Limits): Edit {
   const warnings: Warning[] = [];
@@ -81,8 +56,9 @@ export function editOf({ timeline, withPicture, pathOf }: Brief, sources: Source
     const own = slot.scene.background;
     return { ...slot, ...regionsOf(slot, parent), showings, background: own ? toHex(own) : background };
   });
-  const captions = timeline.captions ?? {};
-  const cues = cuesOf(captions, slots, frames, rate, sources);
+  // Subtitles show without being asked for, and narration does not.
+  const captions = timeline.captions ?? { burn: captionsFrom(timeline) === 'subtitles' };
+  const cues = cuesOf(timeline, slots, frames, rate, sources);
   const showings = [
     ...showingsOf(timeline.layers ?? [], '', { frames, rate, name: 'the timeline' }, sources),
     ...(captions.burn === false || !withPicture ? [] : captionShowings(captions, cues, rate)),

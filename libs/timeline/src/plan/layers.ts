@@ -1,7 +1,7 @@
-import type { Range, SourceFile } from '../media.js';
+import type { SourceFile } from '../media.js';
 import { toFrames } from '../rate.js';
 import type { Layer } from '../schema/timeline.js';
-import type { Span } from '../work.js';
+import type { Card, Span } from '../work.js';
 import { refuseOverLimit } from './refuse.js';
 import { endOf } from './schedule.js';
 import type { Sources } from './sources.js';
@@ -16,7 +16,9 @@ export type Showing = Span & {
   file?: SourceFile<'video' | 'still'>;
   fadeIn?: Span;
   fadeOut?: Span;
-  highlight?: Range & { color: string };
+  highlight?: Card['highlight'];
+  /** The frame on which each highlighted word begins. */
+  steps?: number[];
 };
 
 export function showingsOf(layers: Layer[], prefix: string, parent: Parent, sources: Sources): Showing[] {

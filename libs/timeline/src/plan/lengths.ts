@@ -47,8 +47,17 @@ export function silenceSearchOf(file: SourceFile<'video' | 'audio'>, trim: Range
   return { kind: 'silences', source: file.sha256, ...trim };
 }
 
+/** The part of a scene's source whose speech is captioned. Subtitles that the scene has are used instead. */
+export function heardIn(scene: Scene, path: string, sources: Sources): { file: SourceFile; range: Range } | undefined {
+  const { source, volume = 1, subtitles, duration = Infinity, speed = 1, removeSilence } = scene;
+  const file = source === undefined ? undefined : sources.get(source, field(path, 'source'), 'video', 'audio', 'still');
+  if (!file || file.media.kind === 'still' || !file.media.sound || volume === 0 || subtitles) return undefined;
+  const { from, to } = trimOf(scene, path, { ...file, media: file.media }, false);
+  return { file, range: { from, to: removeSilence ? to : Math.min(to, from + duration * speed) } };
+}
+
 export function materialOf(scene: Scene, path: string, sources: Sources, withPicture: boolean): Material {
-  const narration = scene.narration && sources.sound(scene.narration.source, `${path}.narration.source`).duration;
+  const narration = scene.narration && sources.narration(scene.narration, `${path}.narration`).duration;
   const own = scene.duration ?? narration;
   if (!scene.source) return { scene, path, ranges: [], own };
   const file = sources.get(scene.source, field(path, 'source'), 'video', 'still', 'audio');
@@ -84,7 +93,7 @@ export function lengthsOf(timeline: Timeline, materials: Material[], sources: So
   const lengths = materials.map(({ own, available }) => own ?? available ?? DEFAULT_SECONDS);
   if (!timeline.narration) return lengths;
   const overlaps = timeline.scenes.slice(1).reduce((sum, scene) => sum + transitionSeconds(scene), 0);
-  const narration = sources.sound(timeline.narration.source, 'narration.source');
+  const narration = sources.narration(timeline.narration, 'narration');
   let left = materials.reduce((rest, { own }) => rest - (own ?? 0), narration.duration + overlaps);
   const sharers = materials
     .flatMap(({ own, available = Infinity }, index) => (own === undefined ? [{ index, available }] : []))

@@ -99,10 +99,10 @@ function addedClips(owner: Pick<Timeline, 'audio' | 'layers'>, prefix: string, r
 function narrationClips({ narration }: Pick<Timeline, 'narration'>, prefix: string, room: Room, context: Context) {
   if (!narration) return [];
   const path = `${prefix}narration`;
-  return playedClips(narration, path, context.sources.sound(narration.source, `${path}.source`), room, context);
+  return playedClips({}, path, context.sources.narration(narration, path), room, context);
 }
 
-function playedClips(item: Audio, path: string, source: Audible, room: Room, context: Context): Clip[] {
+function playedClips(item: Partial<Audio>, path: string, source: Audible, room: Room, context: Context): Clip[] {
   const { samples } = context;
   const { from = 0, volume = 1, loop, duck = false, fadeIn = 0, fadeOut = 0 } = item;
   const local = playedSpanIn({ ...room, rate: samples }, item, source, path);

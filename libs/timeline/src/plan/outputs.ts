@@ -15,7 +15,11 @@ function formatInName(name = ''): Format | undefined {
   return (Object.keys(FORMATS) as Format[]).find((format) => extensionOf(format) === extension);
 }
 
-export const formatOf = (output: Output): Format => output.format ?? formatInName(output.name) ?? 'mp4';
+export const formatOf = (output: Output, usual: Format = 'mp4'): Format =>
+  output.format ?? formatInName(output.name) ?? usual;
+
+export const spokenOutputs = ({ outputs = [{}] }: { outputs?: Output[] }) =>
+  outputs.map((output) => ({ ...output, format: formatOf(output, 'mp3') }));
 
 export function checkOutputs(outputs: Output[], limits: Limits): void {
   outputs.forEach((output, index) => {

@@ -4,7 +4,8 @@ import { FORMATS, type Format, type Metadata, type Quality } from '../schema/out
 import type { EditRequest } from '../schema/requests.js';
 import type { Scene } from '../schema/timeline.js';
 import type { Segment, SilenceSearch, Soundtrack } from '../work.js';
-import { briefOf, editOf, type Edit } from './edit.js';
+import { briefOf } from './brief.js';
+import { editOf, type Edit } from './edit.js';
 import { shrunk } from './geometry.js';
 import { silenceSearchOf, trimOf } from './lengths.js';
 import { resolveOutputs, type Target } from './outputs.js';
@@ -79,8 +80,8 @@ export function plan(
     const { name, format, quality, download = true, path } = target;
     const { picture, sound: codec } = FORMATS[format];
     const isText = !picture && !codec;
-    if (isText && edit.cues.length === 0)
-      refuse(`${path} is ${format}, but there are no captions. Give some subtitles.`);
+    if (isText && edit.cues.length === 0 && captions?.from !== 'speech')
+      refuse(`${path} is ${format}, but there are no captions. Give some subtitles or narration text.`);
     if (format === 'gif' && duration > MAX_GIF_SECONDS) {
       refuseOverLimit(`${path} is a gif of ${seconds(duration)}, and the limit is ${MAX_GIF_SECONDS} s. Use mp4.`);
     }

@@ -114,8 +114,10 @@ function contentOf(showing: Showing, part: Span, parentStart: number, edit: Edit
     const picture = fit(file, [{ first, frames: part.frames, speed: 1 }], framing);
     return intersect(picture.backdrop?.place ?? picture.place, whole(frame)) && { type: 'picture', picture };
   }
-  if (!layer.waveform)
-    return layer.text?.trim() ? { type: 'text', ...textOf(showing, frame, edit.sources) } : undefined;
+  if (!layer.waveform) {
+    const steps = showing.steps?.map((step) => Math.min(part.frames, Math.max(0, step - part.start)));
+    return layer.text?.trim() ? { type: 'text', ...textOf(showing, frame, edit.sources), steps } : undefined;
+  }
   const { width = frame.width * 0.8, height = shorterSide(frame) * 0.25 } = sizeOf(layer, frame);
   const mix = mixWithin(edit.mix, { ...part, start: parentStart + part.start }, edit.rate);
   return { type: 'waveform', place: boxOf(layer, { width, height }, frame), color: toHex(layer.color ?? 'white'), mix };

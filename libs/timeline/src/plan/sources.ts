@@ -1,6 +1,8 @@
 import type { Media, Range, SourceFile } from '../media.js';
+import type { Narration } from '../schema/timeline.js';
+import type { Chunk, Word } from '../speech/chunks.js';
 import type { SilenceSearch } from '../work.js';
-import { refuse } from './refuse.js';
+import { refuse, refuseOverLimit } from './refuse.js';
 
 const KIND_NAMES: Record<Media['kind'], string> = {
   video: 'video',
@@ -17,6 +19,8 @@ export class Sources {
     private readonly files: ReadonlyMap<string, SourceFile>,
     /** The answer to a search, or nothing when it has not been run. */
     readonly silences: (search: SilenceSearch) => Range[] | undefined = () => undefined,
+    /** What was heard in a chunk, which is nothing until it has been transcribed. */
+    readonly words: (chunk: Chunk) => Word[] = () => [],
   ) {}
 
   all(): Iterable<SourceFile> {
@@ -40,6 +44,21 @@ export class Sources {
     const { name, sha256, media } = this.get(id, path, 'audio', 'video');
     if (!media.sound) refuse(`${path} must have sound, but ${name} has none.`);
     return { name, sha256, duration: media.sound.duration };
+  }
+
+  /** A voice-over: its own recording, or the one that was made of its text and is filed under its path. */
+  narration({ source }: Narration, path: string): Audible {
+    return this.sound(source ?? path, `${path}.source`);
+  }
+
+  /** The content of a script or a CSV. */
+  text(id: string, path: string): string {
+    const { name, media } = this.get(id, path, 'text');
+    if (media.text === undefined) refuseOverLimit(`${path} is ${name}, which is too large to read. Send it in parts.`);
+    if (media.text.includes('\ufffd')) {
+      refuse(`${path} is ${name}, whose text is not UTF-8 or UTF-16. Save it as UTF-8 (in Excel, "CSV UTF-8").`);
+    }
+    return media.text;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { Metadata, Output } from '../schema/output.js';
-import { Audio, Captions, Layer, Scene, TimedRegion, Timeline, Transition } from '../schema/timeline.js';
+import { Audio, Captions, Layer, Narration, Scene, TimedRegion, Timeline, Transition } from '../schema/timeline.js';
 
 // The schemas' own descriptions are kept short, since every tool listing carries them. These are the reference's.
 
@@ -32,7 +32,7 @@ export const SECTIONS = {
     scenes: ['', 'Played one after another.'],
     layers: ['', 'Over all scenes, timed from the start of the timeline.'],
     audio: ['', 'Timed from the start of the timeline.'],
-    narration: ['', '`{ source }`. Scenes with no `duration`, `to` or narration share what is left of its length.'],
+    narration: ['', 'One voice-over. Scenes with no `duration`, `to` or narration share what is left of its length.'],
     captions: ['the scenes’ `subtitles`', ''],
     loudness: ['levels as they are', 'LUFS, met within 0.5 with a true peak of at most -1 dBTP in each encoded file.'],
   }),
@@ -54,12 +54,17 @@ export const SECTIONS = {
       'Cuts each pause of 0.5 s or more down to 0.3 s, judged against the recording’s own level.',
     ],
     background: ['the timeline’s', ''],
-    narration: ['', '`{ source }`, from the start of the scene. Transitions do not fade it.'],
+    narration: ['', 'From the start of the scene. Transitions do not fade it.'],
     subtitles: ['', 'SRT or VTT in source time. They follow trims, `speed` and `removeSilence`.'],
     chapter: ['', 'Starts a chapter with this title.'],
     layers: ['', 'Timed from the start of the scene, and drawn in order.'],
     audio: ['', 'Timed from the start of the scene.'],
     transition: ['a cut', 'Into this scene. The first scene comes in from the timeline’s `background`.'],
+  }),
+  Narration: section(Narration, {
+    text: ['', 'Plain text to speak. A narration has either `text` or `source`.'],
+    voice: ['the server’s default', 'An id from `list_models`.'],
+    source: ['', 'A recording.'],
   }),
   Transition: section(Transition, {
     type: ['`fade`', 'The sound crossfades with any of them.'],
@@ -98,10 +103,17 @@ export const SECTIONS = {
     fadeOut: ['0', ''],
   }),
   Captions: section(Captions, {
-    from: ['`subtitles`', 'The scenes’ `subtitles`. Not with `source`.'],
+    from: [
+      '`subtitles` if a scene has any, else `narration`',
+      '`narration` is its text, and `speech` transcribes the scenes and narration. Not with `source`.',
+    ],
+    language: ['detected', 'Of the `speech`, as a code such as `en`.'],
     source: ['', 'SRT or VTT in output time. Its own styling and placement are dropped.'],
-    maxWords: ['', 'Splits longer cues evenly. Word times are estimated from their lengths.'],
-    highlightColor: ['', 'Of the word being said, by the same estimate.'],
+    maxWords: [
+      '12 for `narration` and `speech`',
+      'Splits longer cues evenly. Unless a transcript timed the words, their times are estimated from their lengths.',
+    ],
+    highlightColor: ['', 'Of the word being said, by the same times.'],
     burn: ['true', '`false` makes a subtitle track in `mp4`, `mov`, `webm` and `hls` instead.'],
     style: ['`caption`', ''],
     ...placement,

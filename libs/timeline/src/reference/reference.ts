@@ -1,7 +1,7 @@
 import { ERRORS } from '@renderhall/errors';
 import { z } from 'zod';
 import { WARNINGS } from '../media.js';
-import { Color, Duration, Extent, Offset, Position, Source, Time } from '../schema/values.js';
+import { Color, Duration, Extent, Language, Offset, Position, Source, Time } from '../schema/values.js';
 import { SECTIONS } from './notes.js';
 
 const NAMED = new Map<unknown, string>([
@@ -11,6 +11,7 @@ const NAMED = new Map<unknown, string>([
   [Extent, 'length'],
   [Color, 'colour'],
   [Source, 'source'],
+  [Language, 'text'],
   [Position, 'position'],
   ...Object.entries(SECTIONS).map(([name, { schema }]): [unknown, string] => [
     schema,

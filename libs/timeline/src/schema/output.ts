@@ -26,6 +26,8 @@ const formats = {
 export type Format = keyof typeof formats;
 export const FORMATS: Record<Format, FormatFacts> = formats;
 
+export const SPOKEN_FORMATS = ['mp3', 'm4a', 'm4b', 'opus', 'flac', 'wav', 'srt', 'vtt'] satisfies Format[];
+
 export const Metadata = z.strictObject({
   title: text(500).optional(),
   artist: text(500).optional(),

@@ -1,5 +1,18 @@
 import { z } from 'zod';
-import { Color, Duration, Extent, Loudness, Offset, Pixels, Position, Source, text, Time, Volume } from './values.js';
+import {
+  Color,
+  Duration,
+  Extent,
+  Language,
+  Loudness,
+  Offset,
+  Pixels,
+  Position,
+  Source,
+  text,
+  Time,
+  Volume,
+} from './values.js';
 
 // Defaults are the planner's, not the schema's, so that a stored request reads as it was sent.
 
@@ -59,7 +72,12 @@ export const Audio = z.strictObject({
 });
 export type Audio = z.infer<typeof Audio>;
 
-export const Narration = z.strictObject({ source: Source });
+export const Narration = z.strictObject({
+  text: text(2e6).optional(),
+  voice: text(200).optional(),
+  source: Source.optional(),
+});
+export type Narration = z.infer<typeof Narration>;
 
 export const Transition = z.strictObject({
   type: z
@@ -95,7 +113,9 @@ export const Scene = z.strictObject({
   motion: z.enum(['zoom-in', 'zoom-out', 'pan-left', 'pan-right']).optional(),
   removeSilence: z.boolean().optional(),
   background: Color.optional(),
-  narration: Narration.optional().describe('A recorded voice-over for this scene.'),
+  narration: Narration.optional().describe(
+    'A voice-over: `text` to speak, with a `voice` from list_models, or a recorded `source`.',
+  ),
   subtitles: Source.optional().describe('SRT or VTT in source time; it follows the cuts.'),
   chapter: text(200).optional().describe('Starts a chapter with this title.'),
   layers: z
@@ -112,7 +132,11 @@ export const Scene = z.strictObject({
 export type Scene = z.infer<typeof Scene>;
 
 export const Captions = z.strictObject({
-  from: z.enum(['subtitles']).optional().describe('Use the scenes’ `subtitles`.'),
+  from: z
+    .enum(['narration', 'subtitles', 'speech'])
+    .optional()
+    .describe('Narration text, the scenes’ `subtitles`, or a transcript of their sound.'),
+  language: Language.optional(),
   source: Source.optional().describe('SRT or VTT in output time.'),
   maxWords: z.number().int().min(1).max(100).optional(),
   highlightColor: Color.optional().describe('Of the word being said.'),

@@ -58,6 +58,7 @@ export function toHex(color: string): string {
 export const Source = z.string().min(1).max(2048);
 export const Volume = z.number().min(0).max(16);
 export const Pixels = z.number().min(16).max(8192);
+export const Language = z.string().regex(/^[a-z]{2,3}$/, 'Use a code such as "en".');
 export const Loudness = z.number().min(-40).max(-5);
 
 /** Text that reaches a file or a tag. Postgres and C strings can hold neither a NUL nor half a surrogate pair. */

@@ -1,6 +1,12 @@
 import { checkRequest, parseArguments, plan, RenderRequest, Sources, toRate } from '../index.js';
 
-export const LIMITS = { videoPixels: 8192 * 4320, outputSeconds: 86_400, scenes: 2000 };
+export const LIMITS = {
+  videoPixels: 8192 * 4320,
+  outputSeconds: 86_400,
+  scenes: 2000,
+  speechCharacters: 2e6,
+  variants: 1000,
+};
 
 const picture = (width, height) => ({
   width,

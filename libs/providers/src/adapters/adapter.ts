@@ -1,0 +1,27 @@
+/** What an adapter needs to find a request again, from any process. It is stored as JSON. */
+export type Handle = Record<string, string>;
+
+export type Status =
+  | { state: 'queued' | 'running' }
+  | { state: 'done'; urls: string[] }
+  /** `failed` is the provider's own word that nothing was made. `lost` may have been made, and billed. */
+  | { state: 'failed' | 'lost'; reason: string };
+
+/** A service that runs models. Each method makes its requests once, and throws `Unanswered` or `Refused`. */
+export interface Adapter {
+  readonly name: string;
+  /** Results may be fetched from here even if it is a private address, since the operator named it. */
+  readonly url: string;
+  /** Gives what a model's input calls the file. */
+  upload(file: File, signal: AbortSignal): Promise<string>;
+  submit(model: string, input: object, signal: AbortSignal): Promise<Handle>;
+  poll(handle: Handle, signal: AbortSignal): Promise<Status>;
+  cancel(handle: Handle, signal: AbortSignal): Promise<void>;
+}
+
+/** The addresses in a model's output, whatever its shape, in order. */
+export function urlsIn(output: unknown): string[] {
+  if (typeof output === 'string') return /^https?:\/\/\S+$/.test(output) ? [output] : [];
+  if (typeof output !== 'object' || output === null) return [];
+  return Object.entries(output).flatMap(([key, value]) => (key.includes('prompt') ? [] : urlsIn(value)));
+}

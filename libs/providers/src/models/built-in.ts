@@ -1,0 +1,128 @@
+import type { WrittenEntry } from './catalogue.js';
+
+const aspectRatio = { enum: ['16:9', '9:16', '1:1'], default: '16:9' };
+const duration = { enum: [5, 10], default: 5, description: 'Seconds.' };
+const seed = { type: 'integer', minimum: 0 };
+const side = { type: 'integer', minimum: 256, maximum: 2048, multipleOf: 8, default: 1024 };
+
+/** Offered for each provider that is set up, unless the operator has a catalogue. The prices are list prices. */
+export const BUILT_IN: WrittenEntry[] = [
+  {
+    id: 'kling-text-to-video',
+    kind: 'video',
+    provider: 'fal',
+    description: 'Kling 2.5 Turbo Pro: a silent clip from a prompt.',
+    model: 'fal-ai/kling-video/v2.5-turbo/pro/text-to-video',
+    price: { usd: 0.07, per: 'second' },
+    params: { duration, aspectRatio },
+    request: { prompt: '{{prompt}}', duration: '{{duration:text}}', aspect_ratio: '{{aspectRatio}}' },
+  },
+  {
+    id: 'kling-image-to-video',
+    kind: 'video',
+    provider: 'fal',
+    description: 'Kling 2.5 Turbo Pro: a silent clip that starts from a still, and has its shape.',
+    model: 'fal-ai/kling-video/v2.5-turbo/pro/image-to-video',
+    price: { usd: 0.07, per: 'second' },
+    inputs: {
+      image: { kind: 'image', required: true, description: 'The first frame.' },
+      lastImage: { kind: 'image', description: 'The last frame.' },
+    },
+    params: { duration },
+    request: {
+      prompt: '{{prompt}}',
+      image_url: '{{image}}',
+      tail_image_url: '{{lastImage}}',
+      duration: '{{duration:text}}',
+    },
+  },
+  {
+    id: 'nano-banana',
+    kind: 'image',
+    provider: 'fal',
+    description: 'Gemini 2.5 Flash Image: a picture from a prompt.',
+    model: 'fal-ai/nano-banana',
+    price: { usd: 0.039, per: 'request' },
+    params: { aspectRatio, seed },
+    request: { prompt: '{{prompt}}', aspect_ratio: '{{aspectRatio}}', seed: '{{seed}}' },
+  },
+  {
+    id: 'nano-banana-edit',
+    kind: 'image',
+    provider: 'fal',
+    description: 'Gemini 2.5 Flash Image: changes or combines pictures as the prompt says.',
+    model: 'fal-ai/nano-banana/edit',
+    price: { usd: 0.039, per: 'request' },
+    inputs: { images: { kind: 'image', required: true, max: 4 } },
+    params: { aspectRatio: { enum: aspectRatio.enum } },
+    request: { prompt: '{{prompt}}', image_urls: '{{images}}', aspect_ratio: '{{aspectRatio}}' },
+  },
+  {
+    id: 'lyria',
+    kind: 'audio',
+    provider: 'fal',
+    description: 'Lyria 2: 30 s of instrumental music.',
+    model: 'fal-ai/lyria2',
+    price: { usd: 0.1, per: 'request' },
+    params: { seed },
+    request: { prompt: '{{prompt}}', seed: '{{seed}}' },
+  },
+  {
+    id: 'seedance-lite',
+    kind: 'video',
+    provider: 'replicate',
+    description: 'Seedance 1 Lite: a silent 720p clip from a prompt, or from a still.',
+    model: 'bytedance/seedance-1-lite',
+    price: { usd: 0.036, per: 'second' },
+    inputs: { image: { kind: 'image', description: 'The first frame. Its shape overrides aspectRatio.' } },
+    params: { duration, aspectRatio, seed },
+    request: {
+      prompt: '{{prompt}}',
+      image: '{{image}}',
+      duration: '{{duration}}',
+      aspect_ratio: '{{aspectRatio}}',
+      seed: '{{seed}}',
+      resolution: '720p',
+    },
+  },
+  {
+    id: 'flux-schnell',
+    kind: 'image',
+    provider: 'replicate',
+    description: 'FLUX.1 schnell: a quick, cheap picture from a prompt.',
+    model: 'black-forest-labs/flux-schnell',
+    price: { usd: 0.003, per: 'request' },
+    params: { aspectRatio, seed },
+    request: { prompt: '{{prompt}}', aspect_ratio: '{{aspectRatio}}', seed: '{{seed}}', output_format: 'png' },
+  },
+  {
+    id: 'comfyui-sdxl',
+    kind: 'image',
+    provider: 'comfyui',
+    description: 'A picture from a prompt, by a Stable Diffusion checkpoint on the operator’s ComfyUI.',
+    params: { width: side, height: side, checkpoint: { type: 'string', default: 'sd_xl_base_1.0.safetensors' } },
+    request: {
+      model: { class_type: 'CheckpointLoaderSimple', inputs: { ckpt_name: '{{checkpoint}}' } },
+      wanted: { class_type: 'CLIPTextEncode', inputs: { clip: ['model', 1], text: '{{prompt}}' } },
+      unwanted: { class_type: 'CLIPTextEncode', inputs: { clip: ['model', 1], text: '' } },
+      canvas: { class_type: 'EmptyLatentImage', inputs: { width: '{{width}}', height: '{{height}}', batch_size: 1 } },
+      sampled: {
+        class_type: 'KSampler',
+        inputs: {
+          model: ['model', 0],
+          positive: ['wanted', 0],
+          negative: ['unwanted', 0],
+          latent_image: ['canvas', 0],
+          seed: '{{random}}',
+          steps: 25,
+          cfg: 7,
+          sampler_name: 'euler',
+          scheduler: 'normal',
+          denoise: 1,
+        },
+      },
+      decoded: { class_type: 'VAEDecode', inputs: { samples: ['sampled', 0], vae: ['model', 2] } },
+      saved: { class_type: 'SaveImage', inputs: { images: ['decoded', 0], filename_prefix: 'renderhall' } },
+    },
+  },
+];
