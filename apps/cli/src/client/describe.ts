@@ -1,5 +1,6 @@
 import { DryRun } from '@renderhall/timeline';
 import { z } from 'zod';
+import { bytes, table } from '../table.js';
 
 const Asset = z.object({
   assetId: z.string(),
@@ -98,23 +99,8 @@ export function describeDryRun(content: unknown): string[] {
 
 export const dollars = (value: number | null) => (value === null ? 'unknown' : `$${value}`);
 const seconds = (value: number | null) => (value === null ? 'unknown' : `${value} s`);
-const BYTES = new Intl.NumberFormat('en', { notation: 'compact', style: 'unit', unit: 'byte', unitDisplay: 'narrow' });
-/** The compact form of a billion is B. */
-export const bytes = (size: number) => BYTES.format(size).replace('BB', 'GB');
 
 function assetRow({ assetId, state = '', size, duration, width, height, name }: z.infer<typeof Asset>): string[] {
   const weight = size === undefined ? '' : bytes(size);
   return [assetId, state, weight, duration ? seconds(duration) : '', width ? `${width}x${height}` : '', name];
-}
-
-/** Names come from other people's files, so their control characters are kept from the terminal. */
-export function table(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]!.length))) ?? [];
-  const line = (row: string[]) => row.flatMap((cell, column) => (widths[column] ? [cell.padEnd(widths[column])] : []));
-  return rows.map((row) =>
-    line(row)
-      .join('  ')
-      .replace(/\p{Cc}/gu, ' ')
-      .trimEnd(),
-  );
 }
