@@ -77,6 +77,12 @@ it('lets in only the listed subjects, to their accounts, when there is a list', 
   expect((await (await as('bob')).send('tools/list')).status).toBe(403);
 });
 
+it('lets in no subject until the operator says who may', async () => {
+  await using unset = await server.startReplica({ RENDERHALL_OAUTH_ISSUER: issuer });
+  const { status, error } = await caller(unset.url, await token({ aud: unset.url })).send('tools/list');
+  expect([status, error.message]).toEqual([403, 'The subject ada is not in RENDERHALL_OAUTH_ACCOUNTS.']);
+});
+
 it.each([
   ['for another audience', () => token({ aud: server.url })],
   ['from another issuer', () => token({ iss: origin })],

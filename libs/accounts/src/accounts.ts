@@ -8,8 +8,8 @@ import { Quotas, type Limits, type Usage } from './quotas.js';
 export const Name = z
   .string()
   .trim()
-  .min(1)
-  .max(200)
+  .min(1, 'Give a name.')
+  .max(200, 'Give a name of at most 200 characters.')
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'Remove the control character.');
 
 /** Null gives a limit back to the server's setting, and a field that is left out stays as it is. */
@@ -18,7 +18,7 @@ export const LimitChanges = z
     maxStoredBytes: z.int().min(0).nullable(),
     maxWaitingJobs: z.int32().min(0).nullable(),
     maxRequestsPerMinute: z.int32().min(0).nullable(),
-    monthlyCapUsd: z.number().min(0).max(1e7),
+    monthlyCapUsd: z.number('Give a cap from 0 to 10,000,000 dollars.').min(0).max(1e7),
   })
   .partial();
 export type LimitChanges = z.infer<typeof LimitChanges>;

@@ -56,6 +56,12 @@ function settle(db: Database, { objects }: Manifest): Promise<number> {
     const mayPay = { finishedAt: null, account: { monthlyCapUsd: { gt: 0 } } };
     await tx.step.updateMany({ where: { job: mayPay, state: { not: 'done' } }, data: { state: 'dropped' } });
     const ended = { state: 'cancelled', stage: 'cancelled', finishedAt: new Date(), checkedAt: null } as const;
-    return (await tx.job.updateMany({ where: mayPay, data: ended })).count;
+    const jobs = await tx.job.updateManyAndReturn({
+      where: mayPay,
+      data: ended,
+      select: { id: true, webhookUrl: true },
+    });
+    await tx.webhook.createMany({ data: jobs.filter((job) => job.webhookUrl).map(({ id }) => ({ jobId: id })) });
+    return jobs.length;
   });
 }

@@ -86,7 +86,9 @@ function secretsOf({ api }: Config): string {
     RENDERHALL_OPERATOR_KEY: api.operatorKey,
     RENDERHALL_SECRET: api.secret,
   };
+  // `docker run --env-file` would keep quotes, so a generated value has none.
+  const quoted = (value: string) => (/^\w+$/.test(value) ? value : `'${value}'`);
   return Object.entries(secrets)
-    .map(([name, value]) => (value ? `${name}='${value}'\n` : ''))
+    .map(([name, value]) => (value ? `${name}=${quoted(value)}\n` : ''))
     .join('');
 }

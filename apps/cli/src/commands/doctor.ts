@@ -27,7 +27,10 @@ function serviceChecks(clients: AsyncDisposableStack): Check[] {
     const objects = clients.adopt(new ObjectStore(config), (each) => each.onApplicationShutdown());
     return [...serverChecks(config, db), ...bucketChecks(config, objects, new BucketMarks(db, objects))];
   } catch (error) {
-    const fault = new Fault((error as Error).message, 'docs/settings.md lists every setting.');
+    const fault = new Fault(
+      (error as Error).message,
+      'docs/troubleshooting.md has the messages of a start that fails.',
+    );
     return [{ name: 'settings', run: () => Promise.reject(fault), fix: fault.fix }];
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { Config } from '@renderhall/config';
 import { CliError } from '../exit.js';
@@ -6,7 +6,8 @@ import { Home } from './home.js';
 
 /** The environment's settings, if it has a server's. In a container, the generated ones are in RENDERHALL_SETTINGS. */
 export function givenConfig(env = process.env): Config | undefined {
-  const generated = env.RENDERHALL_SETTINGS ? parseEnv(readFileSync(env.RENDERHALL_SETTINGS, 'utf8')) : {};
+  const { RENDERHALL_SETTINGS: path = '' } = env;
+  const generated = existsSync(path) ? parseEnv(readFileSync(path, 'utf8')) : {};
   const given = { ...generated, ...env };
   const namesAll = given.DATABASE_URL && given.REDIS_URL && given.S3_ACCESS_KEY_ID && given.RENDERHALL_SECRET;
   return namesAll ? Config.fromEnvironment(given) : undefined;
