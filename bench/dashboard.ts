@@ -1,4 +1,5 @@
 // Times the operator API and the job page on a database of 100,000 jobs: npm run bench:dashboard
+import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 import { medians, table, timed } from './support/measure.js';
 import { startStack } from './support/stack.js';
@@ -67,11 +68,12 @@ async function measure(name: string, work: () => Promise<unknown>) {
 }
 for (const [name, path] of Object.entries(requests)) await measure(name, () => read(path));
 
-await using browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
-const page = await browser.newPage({ extraHTTPHeaders: headers });
+await using browser = await chromium.launch({ executablePath: execFileSync('which', ['chromium']).toString().trim() });
+const page = await browser.newPage({ extraHTTPHeaders: headers, locale: 'en-US' });
 await measure('That job’s page, loaded and drawn in Chromium', async () => {
   await page.goto('about:blank');
   await page.goto(`${stack.origin}/admin#/jobs/${newest}`);
-  await page.waitForFunction(`document.querySelectorAll('.timeline .mark').length === ${STEPS}`);
+  await page.getByText(`${STEPS.toLocaleString('en-US')} steps on`).waitFor();
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
 });
 if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/job-2000-steps.png` });

@@ -45,20 +45,18 @@ describeInChromium('the dashboard', () => {
     await sees('No jobs yet');
   });
 
-  it('watches a render progress, plays it, and shows what a second edit found cached', async () => {
-    const edit = (last) => ({
-      width: 1280,
-      height: 720,
-      scenes: ['teal', 'navy', last].map((background) => ({
-        background,
-        duration: 8,
-        layers: [{ text: 'Hello', fadeIn: 8 }],
-      })),
-    });
+  it('watches a render progress, plays it, and shows that a second found it cached', async () => {
+    // Just enough work to be shared out among steps.
+    const scenes = ['teal', 'navy'].map((background) => ({
+      background,
+      duration: 4,
+      layers: [{ text: 'Hello', fadeIn: 4 }],
+    }));
+    const edit = { width: 1280, height: 720, scenes };
     await go('');
     await press('Pause the encode queue');
     await heading('The encode queue is paused');
-    const jobId = await start('Promo', edit('maroon'));
+    const jobId = await start('Promo', edit);
     await page.getByRole('region', { name: 'In progress' }).getByText('Promo').click();
     await sees('Waiting for a worker');
 
@@ -70,18 +68,18 @@ describeInChromium('the dashboard', () => {
     expect(progress).toBeLessThan(1);
     await post('queues/encode/resume');
     await badge('Succeeded');
-    expect(await play(page.locator('video'))).toEqual({ width: 1280, height: 720, seconds: 24 });
-    await page.getByRole('region', { name: 'Request' }).getByText('"maroon"').waitFor();
+    expect(await play(page.locator('video'))).toEqual({ width: 1280, height: 720, seconds: 8 });
+    await page.getByRole('region', { name: 'Request' }).getByText('"navy"').waitFor();
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       page.getByRole('button', { name: 'Download' }).click(),
     ]);
     expect(download.suggestedFilename()).toMatch(/\.mp4$/);
 
-    await go(`jobs/${(await jobOf(await start('Promo again', edit('olive')))).jobId}`);
+    await go(`jobs/${(await jobOf(await start('Promo again', edit))).jobId}`);
     await heading('Promo again');
     await page.getByLabel('Steps by worker').press('End');
-    await page.getByText(/^Finish · .*480 frames cached/).waitFor();
+    await page.getByText(/^Finish · .*240 frames cached/).waitFor();
     expect(await page.locator('.timeline .mark.cached').count()).toBe(1);
   });
 

@@ -38,7 +38,7 @@ describeInChromium('the MCP App, in a host built on the MCP Apps SDK', () => {
     );
     await page.goto(origin);
     await page.addScriptTag({ path: hostScript });
-    await page.evaluate(([...parameters]) => window.mount(...parameters), [resource, theme]);
+    await page.evaluate((parameters) => window.mount(...parameters), [resource, theme]);
     const { result } = await client.call(name, args);
     await page.evaluate((args) => window.bridge.sendToolInput({ arguments: args }), args);
     await page.evaluate((result) => window.bridge.sendToolResult(result), result);
@@ -96,14 +96,11 @@ describeInChromium('the MCP App, in a host built on the MCP Apps SDK', () => {
     const { app, shows, heard, fields } = await show('create_upload', {});
     const { bytes } = clip();
     await shows('Choose a file');
-    await app.getByRole('heading').evaluate(
-      (heading, bytes) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], 'take.mp4'));
-        heading.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
-      },
-      [...bytes],
-    );
+    await app.getByRole('heading').evaluate((heading, base64) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([Uint8Array.fromBase64(base64)], 'take.mp4'));
+      heading.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+    }, bytes.toString('base64'));
     await shows('File received');
     expect(await account.tool('get_media', { assetId: fields.assetId })).toMatchObject({
       name: 'take.mp4',

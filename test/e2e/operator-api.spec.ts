@@ -28,9 +28,14 @@ describe('access', () => {
       '/api/jobs/x',
       '/api/jobs/x/request',
     ].map((path) => `GET ${path}`),
-    ...['/api/accounts', '/api/accounts/x', '/queues', '/queues/api/queues', '/queues/static/favicon-32x32.png'].map(
-      (path) => `GET ${path}`,
-    ),
+    ...[
+      '/api/accounts',
+      '/api/accounts/x',
+      '/api/accounts/x/webhook-secret',
+      '/queues',
+      '/queues/api/queues',
+      '/queues/static/favicon-32x32.png',
+    ].map((path) => `GET ${path}`),
     ...[
       'jobs/x/cancel',
       'jobs/x/retry',

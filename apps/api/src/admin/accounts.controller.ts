@@ -67,6 +67,11 @@ export class AccountsController {
     return this.keys.create(account, (await readBody(request, Naming)).name);
   }
 
+  @Get('accounts/:account/webhook-secret')
+  async webhookSecret(@Param('account', AsId) account: string): Promise<{ secret: string }> {
+    return { secret: await this.accounts.webhookSecret(account) };
+  }
+
   @Delete('keys/:id')
   @HttpCode(204)
   revokeKey(@Param('id', AsId) id: string): Promise<void> {

@@ -42,6 +42,8 @@ export class JobSearch {
 }
 
 function matching(query: string): Prisma.JobWhereInput {
+  // `Query` has escaped the underscore.
+  if (/^job\\_[0-9a-f]{32}$/.test(query)) return { id: query.replace('\\', '') };
   const text = { contains: query, mode: 'insensitive' } as const;
   const file = { some: { asset: { name: text } } };
   const inError = (field: string) => ({

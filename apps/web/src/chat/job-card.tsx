@@ -3,11 +3,11 @@ import type { Job, Output } from '../../../api/src/admin/wire.js';
 import { capitalize } from '../shared/format.js';
 import { Outputs } from '../shared/outputs.js';
 import { isUnfinished, JobProgress, Problem, StateBadge, Warnings } from '../shared/status.js';
-import { callTool, canCallTools, host, ToolError } from './host.js';
+import { callTool, canCallTools, host, NotFound } from './host.js';
 
-/** `get_job` answers the moment that the job ends, so this is only how often the bar moves. */
-const WAIT_SECONDS = 1;
+const PAUSE_MS = 100;
 const RETRY_MS = 5000;
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The bridge reports a call that is still running by its job's id and state alone. */
 const UNKNOWN = { tool: 'job', stage: 'starting', progress: 0, outputs: [], warnings: [] };
@@ -18,15 +18,17 @@ export function JobCard({ first }: { first: Job }) {
   const [problem, setProblem] = useState<string>();
 
   async function follow(): Promise<void> {
-    for (let latest = first; isUnfinished(latest);) {
+    for (let latest = first; isUnfinished(latest); await sleep(PAUSE_MS)) {
+      // `get_job` answers the moment that the job ends, so this is only how often the bar moves.
+      const waitSeconds = Math.min(10, Math.ceil((latest.etaSeconds ?? 1) / 50));
       try {
-        latest = await callTool<Job>('get_job', 'jobId', { jobId: first.jobId, waitSeconds: WAIT_SECONDS });
+        latest = await callTool<Job>('get_job', 'jobId', { jobId: first.jobId, waitSeconds });
         setJob({ ...UNKNOWN, ...latest });
         setProblem(undefined);
       } catch (error) {
-        if (error instanceof ToolError) return setProblem(error.message);
+        if (error instanceof NotFound) return setProblem('This job is no longer on the server.');
         setProblem('The server is not answering. Trying again.');
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await sleep(RETRY_MS);
       }
     }
   }
@@ -49,7 +51,10 @@ export function JobCard({ first }: { first: Job }) {
 }
 
 /** A result has no links if the host took its files, and expired ones in an old conversation. */
-async function linkTo({ assetId, url }: Output): Promise<string> {
+async function linkTo({ assetId, name, url }: Output): Promise<string> {
   if (url && !canCallTools()) return url;
-  return (await callTool<{ url: string }>('get_media', 'url', { assetId })).url;
+  const asset = await callTool<{ url: string }>('get_media', 'url', { assetId }).catch((error: Error) => {
+    throw error instanceof NotFound ? new Error(`${name} has been deleted.`) : error;
+  });
+  return asset.url;
 }

@@ -41,7 +41,7 @@ export function Outputs({ outputs, linkTo, save }: Props) {
             <button
               class="button small"
               aria-label={`Download ${each.name}`}
-              onClick={() => void linkTo(each).then(save).catch(complain)}
+              onClick={() => void linkTo(each).then(asDownload).then(save).catch(complain)}
             >
               <Icon name="download" />
               Download
@@ -52,6 +52,9 @@ export function Outputs({ outputs, linkTo, save }: Props) {
     </div>
   );
 }
+
+/** A link plays, and a stream's is only its playlist. Its ticket also gives the whole file, to be saved. */
+const asDownload = (link: string) => link.replace(/media\/([^/]+)\/[^/]+$/, 'mcp/downloads/$1');
 
 function describe({ width, height, duration, loudness, size }: Output): string {
   return dotted(

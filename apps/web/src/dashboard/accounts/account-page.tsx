@@ -5,6 +5,7 @@ import { Field } from '../parts/form.js';
 import { Back, Card, Staleness, useTitle } from '../parts/page.js';
 import { Keys } from './keys.js';
 import { Meter, metersOf } from './meters.js';
+import { WebhookSecret } from './secret.js';
 
 const GB = 1e9;
 
@@ -21,6 +22,7 @@ export function AccountPage({ id }: { id: string }) {
           <div class="heading">
             <h1>{account.name}</h1>
             <div class="actions">
+              <WebhookSecret id={id} />
               <a class="button" href={`#/jobs?account=${account.id}`}>
                 Its jobs
               </a>

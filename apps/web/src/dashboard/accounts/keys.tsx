@@ -3,10 +3,10 @@ import type { AccountDetail, Key } from '../../../../api/src/admin/wire.js';
 import { Icon } from '../../shared/icon.js';
 import { Badge } from '../../shared/status.js';
 import { ask } from '../api.js';
-import { CloseButton, Dialog, Prompt } from '../parts/action.js';
-import { CopyButton } from '../parts/copy-button.js';
+import { Prompt } from '../parts/action.js';
 import { Field } from '../parts/form.js';
 import { Ago, Card, Empty } from '../parts/page.js';
+import { Secret } from './secret.js';
 
 export function Keys({ id, keys }: AccountDetail) {
   const [secret, setSecret] = useState<string>();
@@ -47,14 +47,9 @@ export function Keys({ id, keys }: AccountDetail) {
         </table>
       )}
       {secret && (
-        <Dialog title="Copy the key now" onClose={() => setSecret(undefined)}>
-          <p>It is not stored, so it cannot be shown again.</p>
-          <div class="secret listing">
-            <code>{secret}</code>
-            <CopyButton text={secret} />
-          </div>
-          <CloseButton>Done</CloseButton>
-        </Dialog>
+        <Secret title="Copy the key now" secret={secret} onClose={() => setSecret(undefined)}>
+          It is not stored, so it cannot be shown again.
+        </Secret>
       )}
     </Card>
   );

@@ -45,7 +45,7 @@ function Job({ job }: { job: JobDetail }) {
         <div class="stack">
           {job.outputs.length > 0 && (
             <Card title="Outputs">
-              <Outputs outputs={job.outputs} linkTo={linkTo} save={save} />
+              <Outputs outputs={job.outputs} linkTo={linkTo} save={(url) => location.assign(url)} />
             </Card>
           )}
           <Steps job={job} />
@@ -58,7 +58,6 @@ function Job({ job }: { job: JobDetail }) {
 }
 
 const linkTo = ({ url }: Output) => Promise.resolve(url!);
-const save = (href: string) => Object.assign(document.createElement('a'), { href, download: '' }).click();
 
 function Actions({ jobId, state }: JobDetail) {
   if (state === 'succeeded') return null;
