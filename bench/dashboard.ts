@@ -69,11 +69,11 @@ async function measure(name: string, work: () => Promise<unknown>) {
 for (const [name, path] of Object.entries(requests)) await measure(name, () => read(path));
 
 await using browser = await chromium.launch({ executablePath: execFileSync('which', ['chromium']).toString().trim() });
-const page = await browser.newPage({ extraHTTPHeaders: headers, locale: 'en-US' });
+const page = await browser.newPage({ extraHTTPHeaders: headers });
 await measure('That job’s page, loaded and drawn in Chromium', async () => {
   await page.goto('about:blank');
   await page.goto(`${stack.origin}/admin#/jobs/${newest}`);
-  await page.getByText(`${STEPS.toLocaleString('en-US')} steps on`).waitFor();
+  await page.locator('.timeline .mark').waitFor();
   await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
 });
 if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/job-2000-steps.png` });

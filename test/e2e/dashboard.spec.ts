@@ -118,7 +118,8 @@ describeInChromium('the dashboard', () => {
 
     await page.getByRole('region', { name: 'Latest failures' }).getByText(MARKUP).click();
     await page.getByRole('alert').getByText('full_moon').waitFor();
-    expect(await page.locator('.timeline .mark.bad').count()).toBe(1);
+    await page.locator('.timeline .mark.bad').hover({ force: true });
+    await sees(/^Finish · failed/);
     await server.sql('ALTER TABLE "Asset" DROP CONSTRAINT full_moon');
     await press('Retry');
     await badge('Succeeded');

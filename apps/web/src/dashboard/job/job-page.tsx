@@ -10,7 +10,7 @@ import { Steps } from './steps.js';
 import './job.css';
 
 export function JobPage({ id }: { id: string }) {
-  const live = useLive<JobDetail>(`jobs/${id}`, (job) => (isUnfinished(job) ? 700 : 30_000));
+  const live = useLive<JobDetail>(`jobs/${id}`, (job) => (isUnfinished(job) ? 700 + job.steps.length : 30_000));
   const job = live.data;
   useTitle(job?.title);
   return (

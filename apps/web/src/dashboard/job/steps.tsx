@@ -5,8 +5,9 @@ import { isUnfinished } from '../../shared/status.js';
 import { usePick } from '../parts/drawing.js';
 import { Card, Empty } from '../parts/page.js';
 import { frameShares } from '../parts/shares.js';
+import { paintsOf } from './bars.js';
 import { layOut, type Bar } from './lanes.js';
-import { paintsOf, Timeline } from './timeline.js';
+import { Timeline } from './timeline.js';
 
 const ZOOM_STEP = 3;
 const MAX_ZOOM = ZOOM_STEP ** 4;
@@ -24,7 +25,8 @@ export function Steps({ job }: { job: JobDetail }) {
   const { steps, stepsWaiting } = job;
   const layout = useMemo(() => layOut(steps), [steps]);
   const paints = useMemo(() => new Set(steps.flatMap(paintsOf).map(({ paint }) => paint)), [steps]);
-  const [picked, pick, keys] = usePick(steps.length);
+  const picking = usePick(steps.length);
+  const [picked] = picking;
   const [zoom, setZoom] = useState(1);
 
   if (steps.length === 0) {
@@ -65,7 +67,7 @@ export function Steps({ job }: { job: JobDetail }) {
   );
   return (
     <Card title="Steps" aside={zooms}>
-      <Timeline layout={layout} zoom={zoom} picked={bar} onPick={pick} keys={keys} />
+      <Timeline layout={layout} zoom={zoom} picking={picking} />
       <ul class="legend">
         {Object.entries(LEGEND).map(([paint, name]) => paints.has(paint) && <li class={paint}>{name}</li>)}
       </ul>

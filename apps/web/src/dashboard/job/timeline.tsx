@@ -1,100 +1,51 @@
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import type { Step } from '../../../../api/src/admin/wire.js';
 import { formatSeconds } from '../../shared/format.js';
 import { roundUp, useWidth, type usePick } from '../parts/drawing.js';
-import { frameShares } from '../parts/shares.js';
-import type { Bar, Layout } from './lanes.js';
+import { Bars, boxAt, type Box } from './bars.js';
+import type { Layout } from './lanes.js';
 
 const AXIS = 22;
 const PADDING = 4;
 const TICK_WIDTH = 90;
 const CLOCK_TICKS = [10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 
-/** The colours of a step's bar, each with its share of the length. */
-export function paintsOf({ state, kind, stats }: Step): { paint: string; share: number }[] {
-  const whole = (paint: string) => [{ paint, share: 1 }];
-  if (state !== 'done') return whole({ running: 'busy', failed: 'bad', stopped: 'stopped' }[state]);
-  const parts = frameShares(stats).filter(({ amount }) => amount > 0);
-  const frames = parts.reduce((sum, { amount }) => sum + amount, 0);
-  if (frames === 0) return whole(kind === 'encode' ? 'encoded' : 'other');
-  return parts.map(({ paint, amount }) => ({ paint, share: amount / frames }));
-}
+type Props = { layout: Layout; zoom: number; picking: ReturnType<typeof usePick> };
 
-type Props = {
-  layout: Layout;
-  zoom: number;
-  picked?: Bar;
-  onPick: (index?: number) => void;
-  keys: ReturnType<typeof usePick>[2];
-};
-
-/** Steps as bars along time, in a band for each worker. Lanes get thinner as there are more of them. */
-export function Timeline({ layout, zoom, picked, onPick, keys }: Props) {
+/** Steps as bars along time, in a band for each worker. */
+export function Timeline({ layout, zoom, picking: [picked, pick, keys] }: Props) {
   const [view, viewWidth] = useWidth();
-  const { bars, workers, lanes, seconds } = layout;
   const width = viewWidth * zoom;
-  const lane = Math.max(4, Math.min(26, Math.floor(360 / lanes)));
-
-  const { bands, boxOf, drawing } = useMemo(() => {
-    let height = AXIS;
-    const bands = workers.map((worker) => {
-      const band = { ...worker, top: height, height: Math.max(20, worker.lanes * lane + 2 * PADDING) };
-      height += band.height;
-      return band;
-    });
-    const tops = bands.flatMap((band) =>
-      Array.from({ length: band.lanes }, (_, index) => band.top + PADDING + index * lane),
-    );
-    const boxOf = (bar: Bar) => {
-      const length = ((bar.to - bar.from) / seconds) * width;
-      // Bars too short to spare a pixel for a gap run together, and so still show where a worker was busy.
-      const size = { width: length > 3 ? length - 1 : Math.max(1, length), height: lane - (lane > 8 ? 3 : 1) };
-      return { x: (bar.from / seconds) * width, y: tops[bar.lane]! + 1, ...size };
-    };
-    const least = (seconds * TICK_WIDTH) / Math.max(TICK_WIDTH, width);
-    const tick = (least > 5 && CLOCK_TICKS.find((each) => each >= least)) || roundUp(Math.max(0.01, least));
-    const drawing = (
+  const { bands, boxes, height } = useMemo(() => measure(layout, width), [layout, width]);
+  const drawing = useMemo(
+    () => (
       <>
-        {Array.from({ length: Math.ceil(seconds / tick) }, (_, index) => {
-          const x = Math.round(((index * tick) / seconds) * width) + 0.5;
-          return (
-            <>
-              <line x1={x} x2={x} y2={height} />
-              {width - x > 60 && (
-                <text x={x + 5} y={13}>
-                  {formatSeconds(index * tick)}
-                </text>
-              )}
-            </>
-          );
-        })}
+        <Axis seconds={layout.seconds} width={width} height={height} />
         {bands.map(({ top }) => (
           <line x2={width} y1={top + 0.5} y2={top + 0.5} />
         ))}
-        {bars.map((bar, index) => (
-          <Mark step={bar.step} {...boxOf(bar)} onPick={() => onPick(index)} />
-        ))}
+        <Bars steps={layout.bars.map(({ step }) => step)} boxes={boxes} />
       </>
-    );
-    return { bands, boxOf, drawing };
-  }, [layout, width]);
+    ),
+    [boxes],
+  );
 
   // Zooming keeps the middle of the view where it is, and the arrow keys keep their step in it.
   const middle = useRef(0.5);
-  useLayoutEffect(() => void (view.current!.scrollLeft = middle.current * width - viewWidth / 2), [zoom]);
-  const outline = picked && boxOf(picked);
+  const centre = (x: number) => void (view.current!.scrollLeft = x - viewWidth / 2);
+  const outline = picked === undefined ? undefined : boxes[picked];
+  useLayoutEffect(() => centre(middle.current * width), [zoom]);
   useLayoutEffect(() => {
     const left = view.current!.scrollLeft;
-    if (outline && (outline.x + outline.width < left || outline.x > left + viewWidth))
-      view.current!.scrollLeft = outline.x - viewWidth / 2;
-  }, [picked?.step.id]);
+    if (outline && (outline.x + outline.width < left || outline.x > left + viewWidth)) centre(outline.x);
+  }, [picked]);
+  const point = ({ offsetX, offsetY }: PointerEvent) => pick(boxAt(boxes, offsetX, offsetY));
 
   return (
     <div class="timeline chart">
       <ul style={{ paddingTop: `${AXIS}px` }}>
-        {bands.map(({ name, height }) => (
-          <li class="clip" title={name} style={{ lineHeight: `${height}px` }}>
-            {name}
+        {bands.map((band) => (
+          <li class="clip" title={band.name} style={{ lineHeight: `${band.height}px` }}>
+            {band.name}
           </li>
         ))}
       </ul>
@@ -103,39 +54,53 @@ export function Timeline({ layout, zoom, picked, onPick, keys }: Props) {
         role="img"
         aria-label="Steps by worker. The arrow keys read each step."
         {...keys}
-        onPointerLeave={({ pointerType }) => pointerType === 'mouse' && onPick(undefined)}
+        onPointerLeave={({ pointerType }) => pointerType === 'mouse' && pick(undefined)}
         onScroll={({ currentTarget }) => (middle.current = (currentTarget.scrollLeft + viewWidth / 2) / width)}
       >
-        <svg style={{ width: `${width}px` }} height={bands.reduce((sum, { height }) => sum + height, AXIS)}>
-          {drawing}
-          {outline && <rect class="outline" {...outline} rx="2" />}
+        <svg style={{ width: `${width}px` }} height={height} onPointerMove={point} onPointerDown={point}>
+          {width > 0 && drawing}
+          {outline && <rect class="outline" {...outline} />}
         </svg>
       </div>
     </div>
   );
 }
 
-type MarkProps = { step: Step; x: number; y: number; width: number; height: number; onPick: () => void };
-
-function Mark({ step, x, y, width, height, onPick }: MarkProps) {
-  let end = x;
-  return (
-    <g onPointerEnter={onPick}>
-      {paintsOf(step).map(({ paint, share }) => (
-        <rect
-          class={`mark ${paint}`}
-          x={(end += share * width) - share * width}
-          y={y}
-          width={share * width}
-          height={height}
-          rx={width > 8 ? 2 : 0}
-        />
-      ))}
-      {height > 16 && width > step.kind.length * 7 + 12 && (
-        <text class="kind" x={x + 6} y={y + height / 2} dy="0.32em">
-          {step.kind}
-        </text>
-      )}
-    </g>
+/** Lanes get thinner as there are more of them. */
+function measure({ bars, workers, lanes, seconds }: Layout, width: number) {
+  const lane = Math.max(4, Math.min(26, Math.floor(360 / lanes)));
+  let height = AXIS;
+  const bands = workers.map((worker) => {
+    const band = { ...worker, top: height, height: Math.max(20, worker.lanes * lane + 2 * PADDING) };
+    height += band.height;
+    return band;
+  });
+  const tops = bands.flatMap((band) =>
+    Array.from({ length: band.lanes }, (_, index) => band.top + PADDING + index * lane),
   );
+  const boxes = bars.map((bar): Box => {
+    const length = ((bar.to - bar.from) / seconds) * width;
+    // Bars too short to spare a pixel for a gap run together, and so still show where a worker was busy.
+    const size = { width: length > 3 ? length - 1 : Math.max(1, length), height: lane - (lane > 12 ? 3 : 1) };
+    return { x: Math.min(width - 1, (bar.from / seconds) * width), y: tops[bar.lane]! + 1, ...size };
+  });
+  return { bands, boxes, height };
+}
+
+function Axis({ seconds, width, height }: { seconds: number; width: number; height: number }) {
+  const least = (seconds * TICK_WIDTH) / Math.max(TICK_WIDTH, width);
+  const tick = (least > 5 && CLOCK_TICKS.find((each) => each >= least)) || roundUp(Math.max(0.01, least));
+  return Array.from({ length: Math.ceil(seconds / tick) }, (_, index) => {
+    const x = Math.round(((index * tick) / seconds) * width) + 0.5;
+    return (
+      <>
+        <line x1={x} x2={x} y2={height} />
+        {width - x > 60 && (
+          <text x={x + 5} y={13}>
+            {formatSeconds(index * tick)}
+          </text>
+        )}
+      </>
+    );
+  });
 }
