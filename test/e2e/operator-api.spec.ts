@@ -152,9 +152,8 @@ it('pages and searches jobs, and counts an account’s spend in this month', asy
 
   const first = await list();
   expect(first.counts).toEqual({ queued: 0, running: 0, succeeded: 31, failed: 1, cancelled: 0 });
-  expect([...idsOf(first), ...idsOf(await list({ cursor: first.nextCursor }))].sort()).toEqual(
-    jobs.map(({ id }) => id).sort(),
-  );
+  const both = [...idsOf(first), ...idsOf(await list({ cursor: first.nextCursor }))];
+  expect([both.length, new Set(both)]).toEqual([32, new Set(jobs.map(({ id }) => id))]);
   const searches = {
     '%': 0,
     '% done': 0,

@@ -14,7 +14,7 @@ type Upload = Link & { assetId: string };
 type DryRun = Pick<Job, 'warnings'> & { duration: number | null; estimate: { costUsd: number | null } };
 
 function Result({ result }: { result: ToolResult }) {
-  const fields = (result.structuredContent ?? {}) as object;
+  const fields: object = result.structuredContent ?? {};
   if ('jobId' in fields) return <JobCard first={fields as Job} />;
   if ('pageUrl' in fields) return <DropZone upload={fields as Upload} />;
   if ('estimate' in fields) return <Estimate {...(fields as DryRun)} />;

@@ -30,7 +30,9 @@ export function Uploader({ link, onDone, whileWaiting }: Props) {
   const [{ phase, file, problem }, show] = useState<Standing>({ phase: 'loading' });
   const transfer = useMemo(() => new Transfer(link, show), [link.pageUrl]);
   useEffect(() => void transfer.refresh(), [transfer]);
-  useEffect(() => void (phase === 'done' && onDone?.()), [phase]);
+  useEffect(() => {
+    if (phase === 'done') onDone?.();
+  }, [phase]);
 
   const [heading, note, tone = 'accent'] = PHASES[phase];
   return (
