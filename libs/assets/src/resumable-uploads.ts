@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { Quotas } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import { Database, Prisma, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
@@ -28,12 +29,13 @@ export class ResumableUploads {
     private readonly db: Database,
     private readonly objects: ObjectStore,
     private readonly uploads: Uploads,
+    private readonly quotas: Quotas,
   ) {}
 
   /** Stores bytes after those that `upload` has received, a part at a time. */
   async append(upload: Upload, body: AsyncIterable<Buffer> | Buffer[]): Promise<Upload> {
     if (upload.isWhole) return upload;
-    const most = Number(upload.size ?? this.config.limits.fileBytes);
+    const most = Number(upload.size ?? (await this.mostOfUnknownSize(upload)));
     const begun = upload.progress ? upload : await this.begin(upload, partBytesFor(most));
     const { tags, partBytes, tailKey } = progressOf(begun)!;
     const tail = tailKey ? await this.objects.get(tailKey) : [];
@@ -90,6 +92,10 @@ export class ResumableUploads {
         return tx.upload.update({ where: { id }, data: await write() });
       }),
     );
+  }
+
+  private async mostOfUnknownSize({ accountId }: Upload): Promise<number> {
+    return Math.min(this.config.limits.fileBytes, Math.max(1, await this.quotas.roomOf(accountId)));
   }
 
   private begin(upload: Upload, partBytes: number): Promise<Upload> {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
 import { Database, newId, type Job, type Prisma, type Transaction } from '@renderhall/database';
-import type { Failure } from '@renderhall/errors';
 import { JobEvents } from './job-events.js';
 import { hasEnded, UNFINISHED } from './progress.js';
 import { insertStage } from './stage.js';
@@ -93,10 +92,6 @@ export class JobStore {
   async cancel(accountId: string, id: string): Promise<JobWithOutputs | null> {
     await this.end({ id, accountId }, { state: 'cancelled', stage: 'cancelled' });
     return this.get(accountId, id);
-  }
-
-  async fail(id: string, error: Failure): Promise<void> {
-    await this.end({ id }, { state: 'failed', stage: 'failed', error });
   }
 
   /**
