@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { link, open, rm, type FileHandle } from 'node:fs/promises';
+import { link, open, rm, stat, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { Prop, Workspace } from '@renderhall/ffmpeg';
@@ -13,8 +13,6 @@ type Fill = (path: string) => Copy['whole'];
 
 const KEPT_BYTES = 2e9;
 const LARGEST_BYTES = KEPT_BYTES / 8;
-/** A prop’s size is not known until it is made. This is a 4K still's. */
-const USUAL_PROP_BYTES = 12e6;
 const KEPT_MS = 10 * 60_000;
 
 /**
@@ -60,10 +58,13 @@ export class LocalCopies {
     };
     const take = async (copy: Copy) => {
       await link(copy.path, path);
+      const { size } = await stat(path);
+      if (this.copies.peek(key) === copy)
+        this.copies.set(key, { ...copy, size }, { noDisposeOnSet: size <= KEPT_BYTES });
       return { ...(await copy.whole), path };
     };
-    // The step that was making it may have been cancelled.
-    return this.use({ key, size: USUAL_PROP_BYTES }, fill, take).catch(make);
+    // Its size is known only once it is made. That may fail because the step that was making it was cancelled.
+    return this.use({ key, size: 0 }, fill, take).catch(make);
   }
 
   /** Opens part of an object. An open file stays whole if its copy is evicted. */
