@@ -118,6 +118,13 @@ export class Spend {
     return new Map(rows.map(({ accountId, usd }) => [accountId, usd]));
   }
 
+  /** The same for each model, dearest first. */
+  thisMonthByModel(): Promise<{ model: string; usd: number }[]> {
+    return this.db.$queryRaw`
+      SELECT model, sum(usd)::float AS usd FROM "Charge" WHERE "createdAt" >= ${MONTH_START}
+      GROUP BY model HAVING sum(usd) > 0 ORDER BY 2 DESC`;
+  }
+
   private async refund({ jobId, usd }: Charge, change: (tx: Transaction) => Promise<{ count: number }>): Promise<void> {
     await this.db.$transaction(async (tx) => {
       const { count } = await change(tx);
