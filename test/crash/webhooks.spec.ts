@@ -10,14 +10,15 @@ import { until } from '../support/index.js';
 
 /** By path: what arrived, and the statuses to answer with before 204. */
 const [received, statuses] = [{}, {}];
-const receiver = createServer(async (request, response) => {
+async function receive(request, response) {
   const body = await text(request);
   const [output] = JSON.parse(body).data.outputs;
   const fetched = output?.url && sha256(await bytesAt(output.url));
   (received[request.url] ??= []).push({ body, headers: request.headers, fetched });
   if (request.url !== '/silent')
     response.writeHead(statuses[request.url]?.shift() ?? 204, { location: '/elsewhere' }).end();
-}).listen(0, '127.0.0.1');
+}
+const receiver = createServer((request, response) => void receive(request, response)).listen(0, '127.0.0.1');
 await once(receiver, 'listening');
 afterAll(() => receiver.close().closeAllConnections());
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
 import { useServer } from './mcp-server.js';
 import { CARD, inline } from './mcp-wire.js';
@@ -28,10 +29,11 @@ it('T8: an account sees and reuses nothing of another’s', async () => {
   expect((await owner.tool('get_job', { jobId })).state).toBe('queued');
 });
 
-it('a revoked key stops working at once', async () => {
+it('a revoked key stops working once the second for which it is remembered is over', async () => {
   const account = await server.newAccount();
   expect((await account.send('tools/list')).status).toBe(200);
   await server.sql('UPDATE "ApiKey" SET "revokedAt" = now() WHERE "accountId" = $1', [account.id]);
+  await sleep(1100);
   expect((await account.send('tools/list')).status).toBe(401);
 });
 

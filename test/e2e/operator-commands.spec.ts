@@ -11,6 +11,8 @@ import { caller, CARD, fileInput, inline, tusAt } from './mcp-wire.js';
 const server = useSharedServer();
 const cli = (...args) => runCli(args, { RENDERHALL_HOME: server.home });
 
+const statusesOf = (answers) => answers.map(({ status }) => status).sort((a, b) => a - b);
+
 async function limitedTo(data) {
   const account = await server.newAccount();
   await server.database.account.update({ where: { id: account.id }, data });
@@ -22,7 +24,7 @@ it('makes an account with limits and a second key, and revokes the first', async
   const second = (await cli('keys', 'create', 'Stüdio 1', '--name', 'ci')).stdout.trim();
   await caller(server.url, first.key).tool('create_upload', { name: 'ours', size: 2000 });
   const { stdout } = await cli('accounts', 'set', 'Stüdio 1', '--monthly-cap', '12.5', '--waiting-jobs', '3');
-  expect(stdout).toMatch(/Stüdio 1 +2KB of 1\.5GB +0 of 3 .*\$12\.5/);
+  expect(stdout).toMatch(/Stüdio 1 +2KB of 1\.5GB +0 of 3 .*\$0\.00 of \$12\.5/);
 
   await cli('keys', 'revoke', first.id);
   await until(async () => (await caller(server.url, first.key).send('tools/list')).status === 401);
@@ -55,7 +57,7 @@ describe('limits', () => {
     const links = await Promise.all([1, 2, 3, 4].map(() => account.tool('create_upload', {})));
     const [last, body] = [links.pop(), 'a'.repeat(60)];
     const answers = await Promise.all(links.map(({ uploadUrl }) => fetch(uploadUrl, { method: 'PUT', body })));
-    expect(answers.map(({ status }) => status).sort()).toEqual([204, 413, 413]);
+    expect(statusesOf(answers)).toEqual([204, 413, 413]);
     expect(await tusAt(last.resumableUrl).patch(0, body, { 'upload-length': 60 })).toBe(413);
   });
 
@@ -67,7 +69,7 @@ describe('limits', () => {
   it('answers 429 over the request rate, to that account alone', async () => {
     const { apiKey: token } = await limitedTo({ maxRequestsPerMinute: 3 });
     const answers = await Promise.all([1, 2, 3, 4, 5].map(() => post(server.url, 'tools/list', {}, { token })));
-    expect(answers.map(({ status }) => status).sort()).toEqual([200, 200, 200, 429, 429]);
+    expect(statusesOf(answers)).toEqual([200, 200, 200, 429, 429]);
     expect(Number(answers.find(({ ok }) => !ok).headers.get('retry-after'))).toBeGreaterThan(30);
     expect((await server.first.send('tools/list')).status).toBe(200);
   });
@@ -93,15 +95,12 @@ describe('watching', () => {
 
     expect((await scrape(account.apiKey)).status).toBe(401);
     const text = await (await scrape(server.operatorKey)).text();
-    const namesIn = (source, pattern) => [...new Set(source.match(pattern))].sort();
-    const names = Object.keys(METRICS)
-      .map((name) => `renderhall_${name}`)
-      .sort();
+    const namesIn = (source, pattern) => new Set(source.match(pattern));
+    const names = new Set(Object.keys(METRICS).map((name) => `renderhall_${name}`));
     expect(namesIn(text, /^renderhall_\w+/gm)).toEqual(names);
     expect(namesIn(readFileSync('docs/monitoring.md', 'utf8'), /renderhall_\w+/g)).toEqual(names);
-    expect(names).toEqual(
-      expect.arrayContaining(namesIn(readFileSync('deploy/alerts.yml', 'utf8'), /renderhall_\w+/g)),
-    );
+    const alerted = namesIn(readFileSync('deploy/alerts.yml', 'utf8'), /renderhall_\w+/g);
+    expect([...alerted].filter((name) => !names.has(name))).toEqual([]);
   });
 
   it('still answers a scrape when Postgres has gone', async () => {

@@ -1,11 +1,13 @@
+import { existsSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { Assets, BucketMarks, OrphanSweeper, Retention } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { migrate, newId } from '@renderhall/database';
+import { Scratch, WorkCache } from '@renderhall/render';
 import { migrationsFolder } from '../../apps/cli/src/package-folder.js';
-import { newBucket, newDatabase } from '../support/index.js';
+import { newBucket, newDatabase, tempFolder } from '../support/index.js';
 import { clientsFor } from '../support/servers.js';
 
 Logger.overrideLogger(false);
@@ -143,4 +145,28 @@ describe('retention', () => {
     );
     expect(await service.db.asset.count()).toBe(4);
   });
+});
+
+it('the cache sheds its oldest work down to its size, but none that is in use or paid for', async () => {
+  const { db, objects, accountId, settings, store, keys } = await newService(await newBucket());
+  await db.job.create({ data: { id: 'running', accountId, tool: 't', request: {}, rootStepId: '' } });
+  const entries = { paid: { isPaid: true }, pinned: { usedBy: 'running' }, oldest: {}, older: {}, newest: {} };
+  for (const [age, [hash, more]] of Object.entries(entries).entries()) {
+    const entry = { hash, accountId, size: 10, result: {}, madeBy: '', usedBy: '', lastUsedAt: new Date(age), ...more };
+    await Promise.all([
+      store(`cache/${hash}`),
+      db.cacheEntry.create({ data: { ...entry, objectKey: `cache/${hash}` } }),
+    ]);
+  }
+  await new WorkCache(Config.fromEnvironment({ ...settings, RENDERHALL_CACHE_BYTES: '25' }), db, objects).evict();
+  expect(await keys()).toEqual(['cache/newest', 'cache/older', 'cache/paid', 'cache/pinned']);
+});
+
+it('the scratch sweep takes a dead worker’s folder, and leaves a live one’s', async () => {
+  const config = { worker: { scratch: tempFolder(), cores: 1 } };
+  const workers = [new Scratch(config), new Scratch(config), new Scratch(config)];
+  for (const { own } of workers) utimesSync(own, LONG_AGO, LONG_AGO);
+  await workers[1].touch();
+  await workers[0].sweep();
+  expect(workers.map(({ own }) => existsSync(own))).toEqual([true, true, false]);
 });

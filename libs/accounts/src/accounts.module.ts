@@ -4,8 +4,9 @@ import { Accounts } from './accounts.js';
 import { Doorkeeper } from './doorkeeper.js';
 import { Keys } from './keys.js';
 import { Quotas } from './quotas.js';
+import { SpendModule } from './spend.js';
 
 const providers = [Accounts, Doorkeeper, Keys, Quotas];
 
-@Module({ imports: [DatabaseModule], providers, exports: providers })
+@Module({ imports: [DatabaseModule, SpendModule], providers, exports: providers })
 export class AccountsModule {}

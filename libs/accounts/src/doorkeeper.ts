@@ -8,13 +8,16 @@ import { Quotas } from './quotas.js';
 export type Visitor = { accountId: string; maxRequestsPerMinute: number };
 
 const MINUTE_MS = 60_000;
-/** An answer is remembered for a second, so a revocation or a new limit takes that long. A refusal is not remembered. */
+/** An answer is remembered for a second, so a revocation or a new limit takes that long. */
 const REMEMBERED = { max: 10_000, ttl: 1000, ignoreFetchAbort: true };
 
 /** Stands on the path of every request, so it works from this process's memory. */
 @Injectable()
 export class Doorkeeper {
-  private readonly keys = new LRUCache<string, Visitor>({ ...REMEMBERED, fetchMethod: (hash) => this.lookUp(hash) });
+  private readonly keys = new LRUCache<string, Visitor | false>({
+    ...REMEMBERED,
+    fetchMethod: (hash) => this.lookUp(hash),
+  });
   private readonly names = new LRUCache<string, Visitor>({
     ...REMEMBERED,
     fetchMethod: async (name) => this.visitorFor(await this.accounts.named(name)),
@@ -27,8 +30,9 @@ export class Doorkeeper {
     private readonly quotas: Quotas,
   ) {}
 
-  byKey(key: string): Promise<Visitor | undefined> {
-    return this.keys.fetch(hashKey(key));
+  /** A miss is remembered too, since every access token is first tried as a key. */
+  async byKey(key: string): Promise<Visitor | undefined> {
+    return (await this.keys.fetch(hashKey(key))) || undefined;
   }
 
   /** The account is made if there is none. */
@@ -47,9 +51,9 @@ export class Doorkeeper {
     return 0;
   }
 
-  private async lookUp(hash: string): Promise<Visitor | undefined> {
+  private async lookUp(hash: string): Promise<Visitor | false> {
     const key = await this.db.apiKey.findUnique({ where: { hash, revokedAt: null }, include: { account: true } });
-    if (!key) return undefined;
+    if (!key) return false;
     if (Date.now() - Number(key.usedAt) > MINUTE_MS) {
       await this.db.apiKey.updateMany({ where: { hash }, data: { usedAt: new Date() } });
     }

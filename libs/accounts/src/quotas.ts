@@ -2,9 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import { Database, type Account, type Prisma, type Transaction } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
+import { Spend } from './spend.js';
 
 export type Limits = Config['accountLimits'];
-export type Usage = { storedBytes: number; assets: number; waitingJobs: number };
+/** `spentUsd` is for this calendar month. */
+export type Usage = { storedBytes: number; waitingJobs: number; spentUsd: number };
 
 const WAITING: Prisma.JobWhereInput = { state: { in: ['queued', 'running'] } };
 
@@ -14,6 +16,7 @@ export class Quotas {
   constructor(
     private readonly config: Config,
     private readonly db: Database,
+    private readonly spend: Spend,
   ) {}
 
   limitsOf({ maxStoredBytes, maxWaitingJobs, maxRequestsPerMinute }: Account): Limits {
@@ -55,16 +58,17 @@ export class Quotas {
   }
 
   async usageOfAll(): Promise<(accountId: string) => Usage> {
-    const [assets, jobs] = await Promise.all([
-      this.db.asset.groupBy({ by: ['accountId'], _sum: { size: true }, _count: true }),
+    const [assets, jobs, spent] = await Promise.all([
+      this.db.asset.groupBy({ by: ['accountId'], _sum: { size: true } }),
       this.db.job.groupBy({ by: ['accountId'], where: WAITING, _count: true }),
+      this.spend.thisMonth(),
     ]);
-    const stored = new Map(assets.map((row) => [row.accountId, row]));
+    const stored = new Map(assets.map((row) => [row.accountId, row._sum.size]));
     const waiting = new Map(jobs.map((row) => [row.accountId, row._count]));
     return (id) => ({
-      storedBytes: Number(stored.get(id)?._sum.size ?? 0),
-      assets: stored.get(id)?._count ?? 0,
+      storedBytes: Number(stored.get(id) ?? 0),
       waitingJobs: waiting.get(id) ?? 0,
+      spentUsd: spent.get(id) ?? 0,
     });
   }
 

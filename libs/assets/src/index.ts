@@ -12,4 +12,3 @@ export { decodeText, isText, MAX_TEXT_BYTES, readTextPage, textMedia } from './t
 export { Tickets } from './tickets.js';
 export { UploadSweeper } from './upload-sweeper.js';
 export { Uploads, type StoredUpload } from './uploads.js';
-export { vetUrl } from '@renderhall/outbound';

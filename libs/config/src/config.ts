@@ -89,7 +89,6 @@ export class Config {
       scenes: this.settings.RENDERHALL_MAX_SCENES,
       speechCharacters: this.settings.RENDERHALL_MAX_SPEECH_CHARACTERS,
       variants: this.settings.RENDERHALL_MAX_VARIANTS,
-      waitingJobs: this.settings.RENDERHALL_MAX_WAITING_JOBS,
     };
   }
 

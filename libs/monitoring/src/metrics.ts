@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Spend } from '@renderhall/accounts';
 import { Workers } from '@renderhall/jobs';
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import { Dependencies } from './dependencies.js';
@@ -24,6 +25,7 @@ export const METRICS = {
   worker_slots: [['worker'], 'How many encodes it runs at once.'],
   worker_free_bytes: [['worker'], 'Its free scratch space.'],
   stored_bytes: [['kind'], 'Bytes in the bucket: `assets`, `cache` and `staging`.'],
+  month_spend_usd: [[], 'What paid models have cost all accounts in this calendar month.'],
   webhooks_failing: [[], 'Webhooks that have failed and will be tried again.'],
 } as const;
 
@@ -37,6 +39,7 @@ export class Metrics {
 
   constructor(
     private readonly dependencies: Dependencies,
+    private readonly spend: Spend,
     private readonly vitals: Vitals,
     private readonly workers: Workers,
   ) {
@@ -86,6 +89,10 @@ export class Metrics {
     for (const [name, count] of Object.entries(await this.vitals.frames(since))) {
       set('frames_last_hour', count, name.replace('frames', '').toLowerCase());
     }
+    set(
+      'month_spend_usd',
+      (await this.spend.thisMonth()).values().reduce((sum, usd) => sum + usd, 0),
+    );
     set('webhooks_failing', await this.vitals.webhooksFailing());
   }
 

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { SpendModule } from '@renderhall/accounts';
 import { DatabaseModule } from '@renderhall/database';
 import { JobsModule } from '@renderhall/jobs';
 import { StorageModule } from '@renderhall/storage';
@@ -8,5 +9,5 @@ import { Vitals } from './vitals.js';
 
 const providers = [Dependencies, Metrics, Vitals];
 
-@Module({ imports: [DatabaseModule, JobsModule, StorageModule], providers, exports: providers })
+@Module({ imports: [DatabaseModule, JobsModule, SpendModule, StorageModule], providers, exports: providers })
 export class MonitoringModule {}

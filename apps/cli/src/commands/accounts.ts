@@ -71,9 +71,13 @@ function printAccounts(accounts: AccountSummary[], flags: Json): void {
     bytes(usage.storedBytes) + (limits.maxStoredBytes === null ? '' : ` of ${bytes(limits.maxStoredBytes)}`),
     `${usage.waitingJobs} of ${limits.maxWaitingJobs}`,
     `${limits.maxRequestsPerMinute}`,
-    `$${ownLimits.monthlyCapUsd}`,
+    `$${usage.spentUsd.toFixed(2)} of $${ownLimits.monthlyCapUsd}`,
   ]);
-  print(accounts, table([['ACCOUNT', 'STORED', 'WAITING JOBS', 'REQUESTS A MINUTE', 'MONTHLY CAP'], ...rows]), flags);
+  print(
+    accounts,
+    table([['ACCOUNT', 'STORED', 'WAITING JOBS', 'REQUESTS A MINUTE', 'SPENT THIS MONTH'], ...rows]),
+    flags,
+  );
 }
 
 function withLimitFlags(command: Command): Command {
