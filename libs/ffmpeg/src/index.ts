@@ -9,7 +9,7 @@ export { fontFamilyOf } from './picture/fonts.js';
 export type { KeepProp, Prop } from './picture/props.js';
 export { findCuts, tile } from './picture/survey.js';
 export { probe, type Probed } from './probe/probe.js';
-export { diskFull, ffmpegVersion, type Workspace } from './run.js';
+export { diskFull, ffmpegVersion, ProgramFailed, type Workspace } from './run.js';
 export { masterSoundtracks } from './sound/master.js';
 export { listen } from './sound/silences.js';
 export { excerpt, speakDraft, tidySpeech } from './sound/speech.js';

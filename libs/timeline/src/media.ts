@@ -119,7 +119,7 @@ export const WARNINGS = {
   WORD_TIMES_ESTIMATED: 'The transcription server timed no words, so their times are estimated from their lengths.',
   NO_SPEECH: 'No speech was found to transcribe.',
   ROW_FAILED: 'A row of `variants` could not be made. The manifest lists each with its error.',
-  NOT_SIGNED: 'An output’s format or size has no place for content credentials.',
+  NOT_SIGNED: 'An output has no content credentials, though others do. The message says why.',
   OUTPUT_BLACK: 'Every frame of an output is black.',
   OUTPUT_SILENT: 'An output’s sound is silent throughout.',
 } as const;

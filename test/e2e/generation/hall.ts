@@ -15,7 +15,7 @@ export function hallWith(settings: () => Record<string, string>) {
   afterAll(async () => {
     await Promise.all(clients.map((client) => client.close()));
     hall.standIn.close();
-    await hall.stack.stop();
+    await hall.stack?.stop();
   });
 
   /** A new account with this monthly cap, and a client of it that gets jobs instead of tasks. */

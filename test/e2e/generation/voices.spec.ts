@@ -1,26 +1,15 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Reader } from '@contentauth/c2pa-node';
 import { describe, expect, it } from '@jest/globals';
+import { issueCertificates } from '../../../libs/render/src/testing/certificates.js';
 import { folder, lavfi, make, write } from '../media/support/make.js';
 import { expectNear, hear, probe } from '../media/support/measure.js';
 import { hallWith } from './hall.js';
 
 function certificate() {
-  const issue = (name, ...more) => {
-    const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /O=Test/CN=${name} -keyout ${name}.key -out ${name}.pem`;
-    execFileSync('openssl', [...args.split(' '), ...more], { cwd: folder, stdio: 'ignore' });
-  };
-  const uses = [
-    'basicConstraints=critical,CA:FALSE',
-    'keyUsage=critical,digitalSignature',
-    'extendedKeyUsage=emailProtection',
-  ];
-  issue('ca');
-  issue('signer', '-CA', 'ca.pem', '-CAkey', 'ca.key', ...uses.flatMap((use) => ['-addext', use]));
-  return { RENDERHALL_C2PA_CERTIFICATE: join(folder, 'signer.pem'), RENDERHALL_C2PA_KEY: join(folder, 'signer.key') };
+  const { signer } = issueCertificates(folder);
+  return { RENDERHALL_C2PA_CERTIFICATE: signer.certificate, RENDERHALL_C2PA_KEY: signer.key };
 }
 
 // A tenth of a cent a character, and six cents a minute.
@@ -157,7 +146,9 @@ describe('a transcription server', () => {
 describe('content credentials', () => {
   async function credentialsOf(path, mimeType, change = (bytes) => bytes) {
     const reader = await Reader.fromAsset({ buffer: change(readFileSync(path)), mimeType });
-    const [actions, own] = reader.getActive().assertions as any[];
+    const [actions, own] = ['c2pa.actions.v2', 'org.renderhall.provenance'].map((wanted): any =>
+      reader.getActive().assertions.find(({ label }) => label === wanted),
+    );
     return {
       state: reader.json().validation_state,
       type: actions.data.actions[0].digitalSourceType.split('/').at(-1),

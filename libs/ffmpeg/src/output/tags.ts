@@ -52,6 +52,8 @@ export function subtitleInput(graph: Graph, cues: Cue[], format: Format): number
 }
 
 export function subtitleFile(cues: Cue[], format: 'srt' | 'vtt'): string {
+  // The library writes the header only with the first cue.
+  if (cues.length === 0 && format === 'vtt') return 'WEBVTT\n';
   const nodes = cues.map((cue) => {
     const { start, end, text } = cue;
     // SRT has no escapes, but a line with an arrow in it would read as a new cue's times.

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Spend } from '@renderhall/accounts';
-import { excerpt, speakDraft, subfolder, tidySpeech } from '@renderhall/ffmpeg';
+import { AppError } from '@renderhall/errors';
+import { excerpt, ProgramFailed, speakDraft, subfolder, tidySpeech } from '@renderhall/ffmpeg';
 import { ClaimLost } from '@renderhall/jobs';
 import { Needs, Voices, type Need, type Utterance } from '@renderhall/providers';
 import { roundTo, type Chunk } from '@renderhall/timeline';
@@ -65,7 +66,12 @@ export class Speaker {
       const workspace = await subfolder(context.workspace);
       const location = join(workspace.dir, 'said');
       await this.voices.requireServer().speak({ model, voice, input: text }, location, inTime(workspace.signal));
-      const [path] = await tidySpeech([{ name: 'The speech server’s answer', location }], workspace);
+      const [path] = await tidySpeech([{ name: 'The speech server’s answer', location }], workspace).catch(
+        (cause: unknown) => {
+          if (!(cause instanceof ProgramFailed)) throw cause;
+          throw new AppError('GENERATION_FAILED', 'The speech server’s answer is not sound.', { cause });
+        },
+      );
       return { path };
     };
   }
