@@ -1,0 +1,57 @@
+import { expect, it } from '@jest/globals';
+import { stringify } from 'csv-stringify/sync';
+import * as fc from 'fast-check';
+import { LIMITS } from '../testing/sources.js';
+import { rowsOfCsv } from './csv.js';
+import { variantOf } from './rows.js';
+
+const ROWS = [
+  { name: 'Ada, Countess', price: '1,50' },
+  { name: 'Bo', price: '' },
+];
+
+it.each([
+  'name,price\n"Ada, Countess","1,50"\nBo,',
+  'name;price\r\nAda, Countess;1,50\r\nBo\r\n;\r\n\r\n',
+  'sep=|\r\nname|price\r\nAda, Countess|1,50\r\nBo|',
+  '\n name \tprice\t\t\rAda, Countess\t1,50\t\t\rBo\t\t\t',
+])('reads %j', (csv) => expect(rowsOfCsv('rows.csv', csv)).toEqual(ROWS));
+
+it.each([
+  ['name,name\na,b', 'two columns named "name"'],
+  ['name,price\nAda, Countess,2', 'Row 1 of rows.csv has more cells'],
+  ['name\n"Ada', 'not valid CSV'],
+  ['name,price\n', 'has no rows'],
+])('refuses %j', (csv, message) => expect(() => rowsOfCsv('rows.csv', csv)).toThrow(message));
+
+it('reads back any cells that were written with any delimiter', async () => {
+  const cell = fc.stringMatching(/^[a-zé][a-z,;\t"\n {}=]{0,8}[a-z]$/);
+  await fc.assert(
+    fc.property(
+      fc.array(fc.record({ a: cell, b: cell }), { minLength: 1 }),
+      fc.constantFrom(',', ';', '\t'),
+      (rows, delimiter) => {
+        expect(rowsOfCsv('rows.csv', stringify(rows, { header: true, delimiter }))).toEqual(
+          rows.map((row) => ({ ...row })),
+        );
+      },
+    ),
+    { seed: 6 },
+  );
+});
+
+it('fills a row in once, leaves out its blank layers, and gives its outputs names of their own', () => {
+  const layers = [{ text: '{{ name }} for {{price}}' }, { text: '{{price}}' }];
+  const template = { timeline: { scenes: [{ layers }] }, outputs: [{ name: '{{name}}' }, { format: 'jpg' as const }] };
+  const rows = [
+    { name: '{{price}}', price: '' },
+    { name: 'a/b.mp3', price: '2' },
+    { name: 'A/B.mp3', price: '3' },
+  ];
+  const [first, second] = [0, 1].map((index) => variantOf(template, rows, index, LIMITS).request as any);
+  expect(first.timeline.scenes[0].layers).toEqual([{ text: '{{price}} for ' }]);
+  expect(second.outputs).toEqual([
+    { name: 'a-b-mp3-2', format: 'mp4' },
+    { name: 'render-2-2', format: 'jpg' },
+  ]);
+});
