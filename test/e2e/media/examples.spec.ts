@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
 import { mapSources } from '@renderhall/timeline';
 import { itInChromium, launchChromium } from '../../support/browser.js';
 import { folder } from './support/make.js';
 import { expectNear, hear, is, loudnessOf, probe, watch } from './support/measure.js';
-import { render, run } from './support/studio.js';
+import { run } from './support/studio.js';
 
 const SCALE = 0.2;
 
@@ -24,14 +24,15 @@ beforeAll(
 );
 
 function example(name, scale = SCALE) {
-  const { timeline, outputs } = mapSources(JSON.parse(readFileSync(`examples/${name}.json`, 'utf8')), (source) =>
-    join(folder, source),
+  const { timeline, outputs, variants } = mapSources(
+    JSON.parse(readFileSync(`examples/${name}.json`, 'utf8')),
+    (source) => join(folder, source),
   );
   const small = (output) =>
     timeline.width
       ? { ...output, width: (output.width ?? timeline.width) * scale, height: output.height && output.height * scale }
       : output;
-  return render(timeline, outputs.map(small));
+  return run('render', { timeline, outputs: outputs.map(small), variants });
 }
 
 function expectMastered(path) {
@@ -43,7 +44,18 @@ function expectMastered(path) {
 const isGold = ([red, green, blue]) => red > 200 && green > 150 && green < 220 && blue < 130;
 
 it('has a test for every example', () => {
-  const names = ['audiogram', 'first', 'highlights', 'interview', 'ladder', 'podcast', 'promo', 'screen-recording'];
+  const names = [
+    'audiogram',
+    'first',
+    'greetings',
+    'highlights',
+    'interview',
+    'ladder',
+    'narrated',
+    'podcast',
+    'promo',
+    'screen-recording',
+  ];
   expect(readdirSync('examples').filter((name) => name.endsWith('.json'))).toEqual(names.map((name) => `${name}.json`));
 });
 
@@ -189,3 +201,22 @@ async function playLadder(url) {
   }
   return seen;
 }
+
+it('narrated: a script, spoken and captioned word by word', async () => {
+  const { path, job } = await example('narrated');
+  expect(job.warnings.map(({ code }) => code)).toEqual(['DRAFT_VOICE']);
+  expectMastered(path);
+  const [early, late] = [0.2, 1].map((time) => watch(path).at(time).find(isGold));
+  expect([early.count > 10, late.count > 10, early.right < late.left]).toEqual([true, true, true]);
+});
+
+it('greetings: a video for each name, with the footage encoded once', async () => {
+  const { job } = await example('greetings');
+  const names = ['hello-Ada.mp4', 'hello-Zoë.mp4', 'hello-太郎.mp4', 'manifest.csv'];
+  expect([job.outputs.map(({ name }) => name), job.stats.framesEncoded <= (3 * 2 + 4) * 30]).toEqual([names, true]);
+});
+
+it('book: an M4B with a chapter for each heading', async () => {
+  const { path } = await run('speak', { source: resolve('examples/book.md'), outputs: [{ format: 'm4b' }] });
+  expect(probe(path).chapters.map(({ tags }) => tags.title)).toEqual(['The Lamp', 'The Storm', 'The Morning']);
+});
