@@ -61,7 +61,7 @@ describeInChromium('the MCP App, in a host built on the MCP Apps SDK', () => {
       {
         label: MARKUP,
         timeline: CARD,
-        outputs: [{ name: 'card.mp4' }, { name: 'poster.jpg', format: 'jpg' }],
+        outputs: [{ name: 'card.mp4' }, { name: 'poster.jpg', format: 'jpg' }, { name: 'master.mov', format: 'mov' }],
         waitSeconds: 0,
       },
       { extensions: { [FILES]: { download: {} } }, theme: 'dark', relay: (call) => held.promise.then(call) },
@@ -77,6 +77,8 @@ describeInChromium('the MCP App, in a host built on the MCP Apps SDK', () => {
 
     await app.getByText('poster.jpg').click();
     expect(await until(() => app.getByAltText('poster.jpg').evaluate((image) => image.naturalWidth))).toBe(160);
+    await app.getByText('master.mov').click();
+    await shows('This browser cannot play master.mov');
     await app.getByLabel('Download card.mp4').click();
     const { outputs } = await account.tool('get_job', { jobId: fields.jobId });
     expect(sha256(await bytesAt((await heard()).url))).toBe(outputs[0].sha256);

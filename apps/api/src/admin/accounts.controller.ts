@@ -1,11 +1,9 @@
 import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Req, UseGuards } from '@nestjs/common';
-import { Accounts, Keys, LimitChanges, Name } from '@renderhall/accounts';
-import { Database } from '@renderhall/database';
+import { Accounts, Keys, LimitChanges, Name, Spend } from '@renderhall/accounts';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { AsId, readBody } from './input.js';
 import { OperatorGuard } from './operator-access.js';
-import { thisMonth } from './this-month.js';
 import type { Account, AccountDetail } from './wire.js';
 
 const Naming = z.strictObject({ name: Name });
@@ -14,18 +12,14 @@ const Naming = z.strictObject({ name: Name });
 @UseGuards(OperatorGuard)
 export class AccountsController {
   constructor(
-    private readonly db: Database,
     private readonly accounts: Accounts,
     private readonly keys: Keys,
+    private readonly spend: Spend,
   ) {}
 
   @Get('accounts')
   async list(): Promise<Account[]> {
-    const [accounts, charges] = await Promise.all([
-      this.accounts.list(),
-      this.db.charge.groupBy({ by: ['accountId'], where: thisMonth(), _sum: { usd: true } }),
-    ]);
-    const spent = new Map(charges.map(({ accountId, _sum }) => [accountId, Number(_sum.usd)]));
+    const [accounts, spent] = await Promise.all([this.accounts.list(), this.spend.thisMonth()]);
     return accounts.map(({ id, name, limits, ownLimits, usage }) => ({
       id,
       name,

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AccountsModule } from '@renderhall/accounts';
+import { AccountsModule, SpendModule } from '@renderhall/accounts';
 import { AssetsModule } from '@renderhall/assets';
 import { DatabaseModule } from '@renderhall/database';
 import { JobsModule } from '@renderhall/jobs';
@@ -21,7 +21,7 @@ const access = [OperatorGuard, OperatorKey, Sessions];
 
 /** Everything under /admin. */
 @Module({
-  imports: [AccountsModule, AssetsModule, DatabaseModule, JobsModule, MonitoringModule],
+  imports: [AccountsModule, AssetsModule, DatabaseModule, JobsModule, MonitoringModule, SpendModule],
   controllers: [SignInController, OverviewController, JobsController, AccountsController],
   providers: [...access, BullBoard, Overview, JobRows, JobSearch, JobDetails],
   exports: access,

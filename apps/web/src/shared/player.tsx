@@ -26,6 +26,8 @@ export function Player({ output, url }: Props) {
       playsInline
       preload="metadata"
       onError={onError}
+      // Given ProRes, a browser plays the sound alone. A stream's size may come after its metadata.
+      onLoadedMetadata={({ currentTarget }) => setFailed(currentTarget.videoWidth === 0 && !url.endsWith('.m3u8'))}
     />
   );
 }

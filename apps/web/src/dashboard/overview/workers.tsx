@@ -9,7 +9,7 @@ import { LOW_DISK_BYTES } from './concerns.js';
 const MAX_STEPS = 4;
 
 export function Workers({ workers }: { workers: Worker[] }) {
-  const slots = workers.reduce((sum, worker) => sum + worker.slots, 0);
+  const slots = workers.reduce((sum, worker) => sum + (worker.isDraining ? 0 : worker.slots), 0);
   return (
     <Card title="Workers" aside={slots > 0 && <small class="muted">{counted(slots, 'encode')} at once</small>}>
       {workers.length === 0 ? (
