@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { Spend } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import { Database, type JobState } from '@renderhall/database';
 import { UNFINISHED, Workers } from '@renderhall/jobs';
 import { Vitals } from '@renderhall/monitoring';
 import { AS_ROW, JobRows } from './job-rows.js';
 import { JobSearch } from './job-search.js';
-import { thisMonth } from './this-month.js';
 import type { Activity, Bucket, History, Period, Usage, Worker } from './wire.js';
 
 const LISTED = 4;
@@ -23,6 +23,7 @@ export class Overview {
     private readonly config: Config,
     private readonly db: Database,
     private readonly vitals: Vitals,
+    private readonly spend: Spend,
     private readonly presence: Workers,
     private readonly search: JobSearch,
     private readonly rows: JobRows,
@@ -69,16 +70,7 @@ export class Overview {
   }
 
   async usage(): Promise<Usage> {
-    const [storage, charges] = await Promise.all([
-      this.vitals.storage(),
-      this.db.charge.groupBy({
-        by: ['model'],
-        where: thisMonth(),
-        _sum: { usd: true },
-        orderBy: { _sum: { usd: 'desc' } },
-      }),
-    ]);
-    const models = charges.map(({ model, _sum }) => ({ model, usd: Number(_sum.usd) })).filter(({ usd }) => usd > 0);
+    const [storage, models] = await Promise.all([this.vitals.storage(), this.spend.thisMonthByModel()]);
     return {
       storage: { ...storage, cacheLimitBytes: this.config.worker.cacheBytes },
       spend: { usd: models.reduce((sum, { usd }) => sum + usd, 0), models },
