@@ -152,7 +152,7 @@ services:
   speech:
     <<: *confined
     profiles: [speech]
-    image: ghcr.io/remsky/kokoro-fastapi-cpu:v0.2.4
+    build: { context: 'https://github.com/remsky/Kokoro-FastAPI.git#v0.2.4', dockerfile: docker/cpu/Dockerfile }
     mem_limit: 6g
     volumes: []
     healthcheck:

@@ -1,5 +1,7 @@
 // Checks docker-compose.yml, and the workflow that runs it.
 import assert from 'node:assert/strict';
+import { resolve } from 'node:path';
+import { packageFolder } from './checkout.js';
 import { composeServices, runTool } from './compose.js';
 
 for (const [name, service] of Object.entries(composeServices())) {
@@ -9,8 +11,10 @@ for (const [name, service] of Object.entries(composeServices())) {
   }
   assert.equal(service.user, '1000:1000', `${name} may run as root`);
   assert.ok(service.init, `${name} has no init process`);
-  assert.ok(service.build || /:v?\d+\.\d+/.test(service.image), `${name} has no pinned image`);
-  assert.ok(service.read_only || service.image, `${name} can write to its image`);
+  const origin = service.image ?? service.build.context;
+  const isOurs = origin === resolve(packageFolder);
+  assert.ok(isOurs || /[:#]v?\d+\.\d+/.test(origin), `${name} has no pinned image`);
+  assert.ok(service.read_only || !isOurs, `${name} can write to its image`);
   assert.ok(service.mem_limit && service.pids_limit, `${name} has no limits`);
   assert.ok(service.healthcheck || service.restart === 'no', `${name} has no health check`);
 }

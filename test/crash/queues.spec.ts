@@ -7,7 +7,7 @@ import { CARD } from '../e2e/mcp-wire.js';
 import { until } from '../support/index.js';
 
 const { origin } = await serveOnLoopback((_, response) => response.end('Some notes.'));
-const server = useServer({ settings: { RENDERHALL_PRIVATE_ORIGINS: origin } });
+const server = useServer({ settings: { RENDERHALL_PRIVATE_ORIGINS: origin, DATABASE_URL: '' } });
 
 let valkey, queues, retries;
 beforeAll(() => {
@@ -99,4 +99,15 @@ it('a job whose source has been deleted is not retried', async () => {
   const { assetId } = await server.database.jobInput.findFirst({ where: { jobId: id } });
   await server.first.tool('delete_media', { assetId });
   await expect(retries.retry(id)).rejects.toThrow(`its source ${assetId} was deleted`);
+});
+
+it('the API and the worker end on SIGTERM although Valkey and Postgres have gone', async () => {
+  const apps = ['api', 'worker-1'].map(server.process);
+  const pids = apps.map(({ pid }) => pid);
+  await Promise.all(['valkey', 'postgres'].map((name) => server.process(name).stop()));
+  for (const app of apps) app.signal('SIGTERM');
+  // Each is stopped as soon as it has ended by itself, or it would be started again.
+  await Promise.all(
+    apps.map((app, index) => until(() => app.pid !== pids[index], 30_000).then(() => app.stop('SIGKILL'))),
+  );
 });

@@ -48,6 +48,21 @@ it('progress carries on from one stage to the next', async () => {
   expect(shares).toEqual([0, 0.25, 0.5, 0.75]);
 });
 
+it('ranks each step behind its account’s backlog in its own queue', async () => {
+  const step = (queue) => ({ kind: 'ranked', queue, spec: {}, work: 1 });
+  for (const { runRoot } of [await newJob(), await newJob(), await newJob()]) {
+    await runRoot((claim) =>
+      claim.advance({ root: step('quick'), children: ['encode', 'import', 'encode'].map(step) }),
+    );
+  }
+  const ranksIn = async (queue) =>
+    (await db.step.findMany({ where: { queue }, orderBy: { priority: 'asc' } })).map(({ priority }) => priority);
+  expect([await ranksIn('encode'), await ranksIn('import')]).toEqual([
+    [1, 2, 3, 4, 5, 6],
+    [1, 2, 3],
+  ]);
+});
+
 it('the operator gets a failure’s cause and the step’s counts, and the caller only the message', async () => {
   const { job, root, runRoot } = await newJob();
   const fail = async (claim) => {

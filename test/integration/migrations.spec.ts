@@ -42,6 +42,36 @@ it('applies each migration once when several processes start together', async ()
   expect(applied.flat().toSorted()).toEqual(readdirSync(migrationsFolder).filter((name) => /^\d/.test(name)));
 });
 
+it('keeps everything in a database that only the first migration has made', async () => {
+  const url = await newDatabase();
+  await migrate(
+    url,
+    writeMigrations({ '0_init': readFileSync(join(migrationsFolder, '0_init/migration.sql'), 'utf8') }),
+  );
+  const tables = ['Account', 'ApiKey', 'Asset', 'Job', 'JobInput', 'JobOutput', 'Step', 'CacheEntry'];
+  const contents = () => Promise.all(tables.map((table) => query(url, `SELECT * FROM "${table}" ORDER BY 1`)));
+  await query(
+    url,
+    `INSERT INTO "Account" (id, name) VALUES ('acc', 'default');
+     INSERT INTO "ApiKey" (id, "accountId", name, hash) VALUES ('key', 'acc', 'first', 'hash');
+     INSERT INTO "Asset" (id, "accountId", state, name, "mimeType", size, sha256, "objectKey")
+       VALUES ('ast', 'acc', 'ready', 'a.mp4', 'video/mp4', 5, 'sha', 'outputs/a');
+     INSERT INTO "Job" (id, "accountId", tool, request, state, "rootStepId", "updatedAt")
+       VALUES ('done', 'acc', 'render', '{}', 'succeeded', 'finish', now()), ('next', 'acc', 'render', '{}', 'queued', 'plan', now());
+     INSERT INTO "JobInput" VALUES ('next', 'ast');
+     INSERT INTO "JobOutput" VALUES ('done', 0, 'ast', true);
+     INSERT INTO "Step" (id, "jobId", "accountId", kind, queue, priority, spec, work, state)
+       VALUES ('finish', 'done', 'acc', 'finish', 'encode', 1, '{}', 1, 'done'), ('plan', 'next', 'acc', 'plan', 'quick', 1, '{}', 0, 'waiting');
+     INSERT INTO "CacheEntry" (hash, "accountId", sources, size, result, "madeBy", "usedBy")
+       VALUES ('hash', 'acc', '{sha}', 5, '{}', 'done', 'done')`,
+  );
+  const before = await contents();
+
+  expect(await migrate(url, migrationsFolder)).not.toEqual([]);
+  expect([before.flat().length, await contents()]).toMatchObject([10, before]);
+  expect(await query(url, 'SELECT "monthlyCapUsd"::float AS cap FROM "Account"')).toEqual([{ cap: 0 }]);
+});
+
 it('rolls a failed migration back whole, and goes on from there once it is fixed', async () => {
   const url = await newDatabase();
   const folder = writeMigrations({ '1_a': 'CREATE TABLE a ()', '2_b': 'CREATE TABLE b (); SELECT 1 / 0' });

@@ -1,4 +1,5 @@
 import { NestFactory } from '@nestjs/core';
+import { setShutdownDeadline } from '@renderhall/config';
 import { Logger } from 'nestjs-pino';
 import { WorkerModule } from './worker.module.js';
 
@@ -6,3 +7,4 @@ const app = await NestFactory.createApplicationContext(WorkerModule, { bufferLog
 app.useLogger(app.get(Logger));
 app.flushLogs();
 app.enableShutdownHooks();
+setShutdownDeadline();

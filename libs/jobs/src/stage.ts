@@ -23,8 +23,8 @@ export type Stage = {
 const LOWEST_PRIORITY = 2 ** 21 - 1;
 
 /**
- * Writes a stage's steps. A step's priority is its rank in its account's backlog, so a new account's first step
- * goes ahead of all that another has piled up.
+ * Writes a stage's steps. A step's priority is its rank in its account's backlog in its own queue, so a new
+ * account's first step goes ahead of all that another has piled up.
  */
 export async function insertStage(
   tx: Transaction,
@@ -32,17 +32,18 @@ export async function insertStage(
   { root, children }: Stage,
 ): Promise<void> {
   const { id: jobId, accountId, rootStepId } = job;
-  const backlog = await tx.step.count({ where: { accountId, state: 'waiting', queue: root.queue } });
-  const row = (step: NewStep, rank: number) => ({
-    ...step,
-    jobId,
-    accountId,
-    priority: Math.min(backlog + rank + 1, LOWEST_PRIORITY),
-  });
+  const waiting = await tx.step.groupBy({ by: ['queue'], where: { accountId, state: 'waiting' }, _count: true });
+  const backlogs = new Map(waiting.map(({ queue, _count }) => [queue, _count]));
+  const row = (step: NewStep) => {
+    const rank = (backlogs.get(step.queue) ?? 0) + 1;
+    // The root runs after its children, so it takes no place ahead of them.
+    if (step !== root) backlogs.set(step.queue, rank);
+    return { ...step, jobId, accountId, priority: Math.min(rank, LOWEST_PRIORITY) };
+  };
   await tx.step.createMany({
     data: [
-      { ...row(root, 0), id: rootStepId },
-      ...children.map((step, rank) => ({ ...row(step, rank), id: newId('stp'), parentId: rootStepId })),
+      { ...row(root), id: rootStepId },
+      ...children.map((step) => ({ ...row(step), id: newId('stp'), parentId: rootStepId })),
     ],
   });
 }

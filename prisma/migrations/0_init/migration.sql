@@ -10,19 +10,11 @@ CREATE TYPE "JobState" AS ENUM ('queued', 'running', 'succeeded', 'failed', 'can
 -- CreateEnum
 CREATE TYPE "StepState" AS ENUM ('waiting', 'running', 'done', 'dropped');
 
--- CreateEnum
-CREATE TYPE "ChargeState" AS ENUM ('sending', 'accepted', 'settled');
-
 -- CreateTable
 CREATE TABLE "Account" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "maxStoredBytes" BIGINT,
-    "maxWaitingJobs" INTEGER,
-    "maxRequestsPerMinute" INTEGER,
-    "monthlyCapUsd" DECIMAL(14,6) NOT NULL DEFAULT 0,
-    "webhookSecret" TEXT,
 
     CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
 );
@@ -35,17 +27,8 @@ CREATE TABLE "ApiKey" (
     "hash" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "revokedAt" TIMESTAMPTZ,
-    "usedAt" TIMESTAMPTZ,
 
     CONSTRAINT "ApiKey_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
-CREATE TABLE "OperatorSession" (
-    "id" TEXT NOT NULL,
-    "expiresAt" TIMESTAMPTZ NOT NULL,
-
-    CONSTRAINT "OperatorSession_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -63,7 +46,6 @@ CREATE TABLE "Upload" (
     "direct" JSONB,
     "progress" JSONB,
     "receivedBytes" BIGINT NOT NULL DEFAULT 0,
-    "heldBytes" BIGINT NOT NULL DEFAULT 0,
     "version" INTEGER NOT NULL DEFAULT 0,
     "expiresAt" TIMESTAMPTZ NOT NULL,
 
@@ -94,7 +76,6 @@ CREATE TABLE "Asset" (
     "copyKey" TEXT,
     "copySize" BIGINT,
     "members" JSONB,
-    "provenance" JSONB,
     "error" JSONB,
     "jobId" TEXT,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -112,21 +93,15 @@ CREATE TABLE "Job" (
     "requestHash" TEXT,
     "idempotencyKey" TEXT,
     "declaredDownload" BOOLEAN NOT NULL DEFAULT false,
-    "webhookUrl" TEXT,
-    "retryOf" TEXT,
     "state" "JobState" NOT NULL DEFAULT 'queued',
     "stage" TEXT NOT NULL DEFAULT 'queued',
     "rootStepId" TEXT NOT NULL,
     "totalWork" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "doneWork" DOUBLE PRECISION NOT NULL DEFAULT 0,
-    "maxCostUsd" DECIMAL(14,6),
-    "reservedUsd" DECIMAL(14,6) NOT NULL DEFAULT 0,
-    "costUsd" DECIMAL(14,6) NOT NULL DEFAULT 0,
     "warnings" JSONB NOT NULL DEFAULT '[]',
     "stats" JSONB,
     "report" JSONB,
     "error" JSONB,
-    "cause" TEXT,
     "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ NOT NULL,
     "workStartedAt" TIMESTAMPTZ,
@@ -134,17 +109,6 @@ CREATE TABLE "Job" (
     "checkedAt" TIMESTAMPTZ DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
-CREATE TABLE "Webhook" (
-    "jobId" TEXT NOT NULL,
-    "attempts" INTEGER NOT NULL DEFAULT 0,
-    "dueAt" TIMESTAMPTZ DEFAULT CURRENT_TIMESTAMP,
-    "deliveredAt" TIMESTAMPTZ,
-    "problem" TEXT,
-
-    CONSTRAINT "Webhook_pkey" PRIMARY KEY ("jobId")
 );
 
 -- CreateTable
@@ -181,27 +145,10 @@ CREATE TABLE "Step" (
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "claimId" TEXT,
     "worker" TEXT,
-    "stats" JSONB,
-    "cause" TEXT,
-    "dueAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "startedAt" TIMESTAMPTZ,
     "finishedAt" TIMESTAMPTZ,
 
     CONSTRAINT "Step_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
-CREATE TABLE "Worker" (
-    "name" TEXT NOT NULL,
-    "cores" INTEGER NOT NULL,
-    "slots" INTEGER NOT NULL,
-    "freeBytes" BIGINT NOT NULL,
-    "totalBytes" BIGINT NOT NULL,
-    "isDraining" BOOLEAN NOT NULL DEFAULT false,
-    "startedAt" TIMESTAMPTZ NOT NULL,
-    "seenAt" TIMESTAMPTZ NOT NULL,
-
-    CONSTRAINT "Worker_pkey" PRIMARY KEY ("name")
 );
 
 -- CreateTable
@@ -212,39 +159,11 @@ CREATE TABLE "CacheEntry" (
     "objectKey" TEXT,
     "size" BIGINT NOT NULL,
     "result" JSONB NOT NULL,
-    "isPaid" BOOLEAN NOT NULL DEFAULT false,
     "madeBy" TEXT NOT NULL,
     "usedBy" TEXT NOT NULL,
     "lastUsedAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "CacheEntry_pkey" PRIMARY KEY ("hash")
-);
-
--- CreateTable
-CREATE TABLE "Charge" (
-    "id" TEXT NOT NULL,
-    "accountId" TEXT NOT NULL,
-    "jobId" TEXT,
-    "subject" TEXT NOT NULL,
-    "model" TEXT NOT NULL,
-    "usd" DECIMAL(14,6) NOT NULL,
-    "state" "ChargeState" NOT NULL DEFAULT 'sending',
-    "handle" JSONB,
-    "createdAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
-
-    CONSTRAINT "Charge_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
-CREATE TABLE "BucketMark" (
-    "id" INTEGER NOT NULL DEFAULT 1,
-    "key" TEXT NOT NULL,
-    "markedAt" TIMESTAMPTZ NOT NULL,
-    "others" TEXT[],
-    "ownSince" TIMESTAMPTZ NOT NULL,
-    "sweptAt" TIMESTAMPTZ NOT NULL DEFAULT CURRENT_TIMESTAMP,
-
-    CONSTRAINT "BucketMark_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateIndex
@@ -261,9 +180,6 @@ CREATE UNIQUE INDEX "Upload_assetId_key" ON "Upload"("assetId");
 
 -- CreateIndex
 CREATE INDEX "Upload_expiresAt_idx" ON "Upload"("expiresAt");
-
--- CreateIndex
-CREATE INDEX "Upload_accountId_idx" ON "Upload"("accountId");
 
 -- CreateIndex
 CREATE INDEX "ConsumedState_expiresAt_idx" ON "ConsumedState"("expiresAt");
@@ -293,22 +209,7 @@ CREATE INDEX "Job_accountId_state_idx" ON "Job"("accountId", "state");
 CREATE INDEX "Job_checkedAt_idx" ON "Job"("checkedAt");
 
 -- CreateIndex
-CREATE INDEX "Job_createdAt_id_idx" ON "Job"("createdAt", "id");
-
--- CreateIndex
-CREATE INDEX "Job_state_createdAt_id_idx" ON "Job"("state", "createdAt", "id");
-
--- CreateIndex
-CREATE INDEX "Job_finishedAt_idx" ON "Job"("finishedAt");
-
--- CreateIndex
-CREATE INDEX "Job_retryOf_idx" ON "Job"("retryOf");
-
--- CreateIndex
 CREATE UNIQUE INDEX "Job_accountId_idempotencyKey_key" ON "Job"("accountId", "idempotencyKey");
-
--- CreateIndex
-CREATE INDEX "Webhook_dueAt_idx" ON "Webhook"("dueAt");
 
 -- CreateIndex
 CREATE INDEX "JobInput_assetId_idx" ON "JobInput"("assetId");
@@ -323,9 +224,6 @@ CREATE INDEX "Step_jobId_idx" ON "Step"("jobId");
 CREATE INDEX "Step_accountId_state_queue_idx" ON "Step"("accountId", "state", "queue");
 
 -- CreateIndex
-CREATE INDEX "Step_state_queue_idx" ON "Step"("state", "queue");
-
--- CreateIndex
 CREATE UNIQUE INDEX "CacheEntry_objectKey_key" ON "CacheEntry"("objectKey");
 
 -- CreateIndex
@@ -333,15 +231,6 @@ CREATE INDEX "CacheEntry_sources_idx" ON "CacheEntry" USING GIN ("sources");
 
 -- CreateIndex
 CREATE INDEX "CacheEntry_lastUsedAt_idx" ON "CacheEntry"("lastUsedAt");
-
--- CreateIndex
-CREATE INDEX "Charge_accountId_createdAt_idx" ON "Charge"("accountId", "createdAt");
-
--- CreateIndex
-CREATE INDEX "Charge_state_idx" ON "Charge"("state");
-
--- CreateIndex
-CREATE UNIQUE INDEX "Charge_jobId_subject_key" ON "Charge"("jobId", "subject");
 
 -- AddForeignKey
 ALTER TABLE "ApiKey" ADD CONSTRAINT "ApiKey_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -357,9 +246,6 @@ ALTER TABLE "Asset" ADD CONSTRAINT "Asset_accountId_fkey" FOREIGN KEY ("accountI
 
 -- AddForeignKey
 ALTER TABLE "Job" ADD CONSTRAINT "Job_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "Webhook" ADD CONSTRAINT "Webhook_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "JobInput" ADD CONSTRAINT "JobInput_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -378,9 +264,3 @@ ALTER TABLE "Step" ADD CONSTRAINT "Step_jobId_fkey" FOREIGN KEY ("jobId") REFERE
 
 -- AddForeignKey
 ALTER TABLE "CacheEntry" ADD CONSTRAINT "CacheEntry_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "Charge" ADD CONSTRAINT "Charge_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "Charge" ADD CONSTRAINT "Charge_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE SET NULL ON UPDATE CASCADE;

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { CliError } from '../exit.js';
 
 /** What other commands need in order to reach a running stack. */
-const Addresses = z.object({ url: z.url(), apiKey: z.string(), settings: z.record(z.string(), z.string()) });
+const Addresses = z.object({ url: z.url(), apiKey: z.string(), settings: z.record(z.string(), z.string()).optional() });
 type Addresses = z.infer<typeof Addresses>;
 
 /** The folder that holds all of one local stack: its data, secrets, logs and pid files. */
