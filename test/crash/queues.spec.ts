@@ -101,10 +101,12 @@ it('a job whose source has been deleted is not retried', async () => {
   await expect(retries.retry(id)).rejects.toThrow(`its source ${assetId} was deleted`);
 });
 
-it('the API and the worker end on SIGTERM although Valkey and Postgres have gone', async () => {
+it('the API and the worker end on SIGTERM although Postgres has gone and Valkey is silent', async () => {
   const apps = ['api', 'worker-1'].map(server.process);
   const pids = apps.map(({ pid }) => pid);
-  await Promise.all(['valkey', 'postgres'].map((name) => server.process(name).stop()));
+  await server.process('postgres').stop();
+  // Frozen, it keeps its connections open and answers nothing.
+  server.process('valkey').signal('SIGSTOP');
   for (const app of apps) app.signal('SIGTERM');
   // Each is stopped as soon as it has ended by itself, or it would be started again.
   await Promise.all(
