@@ -26,5 +26,5 @@ export function passing<Chunk extends Uint8Array>(chunk: Chunk): Chunk {
 export function readFileRange(path: string, range: { start?: number; end?: number } = {}): Readable {
   const stream = createReadStream(path, { ...range, highWaterMark: 256 * 1024 });
   // Listening would start the flow before its reader is there.
-  return stream.pause().on('data', passing);
+  return stream.pause().on('data', (chunk) => passing(chunk as Buffer));
 }
