@@ -77,9 +77,8 @@ it.each([
 });
 
 it.each([
-  ['UTF-8', (text) => Buffer.from(text), 'a😀é'],
-  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le'), '😀😀'],
-  ['Windows-1252', (text) => Buffer.from(text, 'latin1'), 'café '],
+  ['UTF-8', (text) => Buffer.from(text), 'a😀é '],
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le'), '😀😀a'],
 ])('get_media pages through %s text without splitting a character', async (encoding, encode, unit) => {
   const text = unit.repeat(12_000);
   const asset = await server.first.add(`${encoding}.txt`, encode(text), { mimeType: 'text/plain' });
@@ -89,4 +88,13 @@ it.each([
   }
   expect(pages.length).toBeGreaterThan(1);
   expect(pages.map((page) => page.text).join('') === text).toBe(true);
+});
+
+it('get_media says when text is in an older encoding', async () => {
+  const { assetId } = await server.first.add('old.txt', Buffer.from('café', 'latin1'), { mimeType: 'text/plain' });
+  const { result } = await server.first.call('get_media', { assetId });
+  expect([result.structuredContent.text, result.content[0].text]).toEqual([
+    'caf\ufffd',
+    expect.stringContaining('Save it as UTF-8'),
+  ]);
 });

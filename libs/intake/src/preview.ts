@@ -3,7 +3,7 @@ import { Config } from '@renderhall/config';
 import { Database } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { costOf, Models, Needs, totalOf, Voices, voiceWarnings, wantsTranscript } from '@renderhall/providers';
-import { dryRun, isEdit, knowsAll, rowsOf, Sources, summarize, variantOf } from '@renderhall/timeline';
+import { dryRun, isEdit, knowsAll, rowsOf, Sources, summarize, variantsOf } from '@renderhall/timeline';
 import type { DryRun, EditRequest, JobRequest, Media, RenderRequest, SourceFile, Warning } from '@renderhall/timeline';
 import { EarlyTexts } from './early-texts.js';
 import type { Resolved } from './resolve-sources.js';
@@ -11,7 +11,12 @@ import type { Submission } from './submission.js';
 
 type Files = ReadonlyMap<string, SourceFile>;
 
-const NO_PLAN = { duration: null, scenes: [], warnings: [] };
+const unplanned = (costUsd: number | null): DryRun => ({
+  duration: null,
+  scenes: [],
+  warnings: [],
+  estimate: { seconds: null, costUsd },
+});
 
 /** Whether a request may call on a provider, or has rows to check. Any other costs nothing, and a worker finds its mistakes. */
 export function needsPreview({ tool, request }: JobRequest): boolean {
@@ -35,13 +40,14 @@ export class Preview {
 
   async of(submission: Submission, resolved: Resolved): Promise<DryRun> {
     const { job } = resolved;
-    if (job.tool !== 'generate' && !isEdit(job)) return { ...NO_PLAN, estimate: { seconds: null, costUsd: 0 } };
+    if (job.tool !== 'generate' && !isEdit(job)) return unplanned(0);
     const files = await this.known(submission, resolved);
     if (job.tool === 'generate') {
       const { usd, params } = this.models.get(job.request.model).order(job.request, new Sources(files));
       const duration = typeof params['duration'] === 'number' ? params['duration'] : null;
-      return { ...NO_PLAN, duration, estimate: { seconds: null, costUsd: usd } };
+      return { ...unplanned(usd), duration };
     }
+    if (job.tool === 'render' && typeof job.request.variants === 'string') return unplanned(null);
     const { requests, failures } = this.requestsOf(job, files);
     const [first = job] = requests;
     const planned = dryRun(first, files, this.config.limits);
@@ -57,9 +63,10 @@ export class Preview {
     const rows = rowsOf(job, new Sources(files), limits);
     if (!rows) return { requests: [job], failures: [] };
     const [requests, errors] = [[] as EditRequest[], new Map<number, AppError>()];
+    const variantAt = variantsOf(job.request as RenderRequest, rows, limits);
     for (const index of rows.keys()) {
       try {
-        const request = variantOf(job.request as RenderRequest, rows, index, limits);
+        const request = variantAt(index);
         this.needs.readings(request, new Sources(files), '');
         if (requests.length === 0) dryRun(request, files, limits);
         requests.push(request);
@@ -85,10 +92,8 @@ export class Preview {
         ? this.voices.requireTranscriber().listing
         : tool === 'speak' && this.voices.get(request.voice, 'voice');
       const isKnown = knowsAll(tool === 'speak' ? { source: request.source } : request, sources);
-      const isTemplate = tool === 'render' && request.variants !== undefined;
       if (awaited && costOf(awaited, 1) > 0 && !isKnown) return null;
       const own = this.needs.readings(job, sources, accountId).flatMap((reading) => reading.needs);
-      if (isTemplate && own.some(({ usd }) => usd > 0)) return null;
       needs.push(own, isKnown ? this.needs.transcripts(job, sources, accountId) : []);
     }
     return totalOf(await this.needs.unmet(needs.flat().filter(({ usd }) => usd > 0)));

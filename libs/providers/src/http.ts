@@ -55,7 +55,7 @@ export async function ask({ name, url, headers }: Endpoint, path: string, asking
       ...headers,
       ...asking.headers,
     },
-    body: isJson ? JSON.stringify(body) : (body as FormData | undefined),
+    body: isJson ? JSON.stringify(body) : body,
     redirect: 'manual',
     dispatcher,
     signal,

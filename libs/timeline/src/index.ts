@@ -23,7 +23,7 @@ export { Sources } from './plan/sources.js';
 export { planInspection, type Inspection } from './plan/inspection.js';
 export { sourceWarnings, summarize, textDoesNotFit } from './plan/warnings.js';
 export { rowsOfCsv } from './plan/csv.js';
-export { rowsOf, variantOf } from './plan/rows.js';
+export { rowsOf, variantsOf } from './plan/rows.js';
 export { refuse } from './plan/refuse.js';
 export { wordsOf } from './plan/words.js';
 export type { Chunk, Word } from './speech/chunks.js';

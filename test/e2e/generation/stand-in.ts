@@ -25,7 +25,7 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
   const transcribed = [];
   const audio = { faults: [] as Fault[], transcript: (_request): object => ({ text: '' }) };
 
-  const server = createServer(async (request, response) => {
+  async function answer(request, response) {
     const { pathname: path, searchParams } = new URL(request.url, origin);
     const bytes = await buffer(request);
     const type = request.headers['content-type'] ?? '';
@@ -122,9 +122,11 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
         return send({ queue_running: items('running'), queue_pending: items('queued') });
       }
       case 'POST comfy /queue':
-        return response.end(void (run.state === 'queued' && cancel()));
+        if (run.state === 'queued') cancel();
+        return response.end();
       case 'POST comfy /interrupt':
-        return response.end(void cancel());
+        cancel();
+        return response.end();
       case 'GET comfy /history/ID': {
         const messages = [['execution_error', { exception_message: 'The stand-in says no' }]];
         const images = [
@@ -156,7 +158,8 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
       default:
         return send({ detail: `No route for ${route}` }, 404);
     }
-  }).listen(0, '127.0.0.1');
+  }
+  const server = createServer((request, response) => void answer(request, response)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
 

@@ -48,7 +48,8 @@ it('reads Markdown into an M4B, with a chapter for each heading and each sentenc
 });
 
 it('says the same for a script saved as UTF-16 with CRLF, and makes an mp3 by default', async () => {
-  const windows = Buffer.from(`\ufeff${BOOK.replaceAll('\n', '\r\n')}`, 'utf16le');
+  // Too large to go inline, so it is unknown until it has been uploaded.
+  const windows = Buffer.from(`\ufeff${BOOK.replaceAll('\n', '\r\n')}${' '.repeat(6e5)}`, 'utf16le');
   const [fromFile, fromText] = [
     await run('speak', { source: write('book.txt', windows) }),
     await run('speak', { text: BOOK }),

@@ -62,3 +62,14 @@ it('refuses a missing column before there is a job', async () => {
   }
   expect((await run('list_jobs', { query: 'typo' })).job.jobs).toEqual([]);
 });
+
+it('speaks each row in its own voice, from a CSV that has to be uploaded', async () => {
+  const variants = write(
+    'voices.csv',
+    `voice,line,notes\ndraft-male,Hello.,${'x'.repeat(99_000)}\ndraft-female,Hello.,${' '.repeat(1e6)}`,
+  );
+  const timeline = { scenes: [{ narration: { text: '{{line}}', voice: '{{voice}}' } }] };
+  const { job } = await run('render', { timeline, outputs: [{ name: '{{voice}}.wav' }], variants });
+  expect(job.outputs.map(({ name }) => name)).toEqual(['draft-male.wav', 'draft-female.wav', 'manifest.csv']);
+  expect(job.outputs[0].sha256).not.toBe(job.outputs[1].sha256);
+});

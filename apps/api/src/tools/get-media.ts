@@ -8,6 +8,8 @@ import { READS, structured, type Call, type Tool } from '../mcp/tool.js';
 import { ShortText, WaitSeconds } from './arguments.js';
 import { Cursor } from './paging.js';
 
+const NOT_UNICODE = 'Some characters could not be read, because the file is not UTF-8 or UTF-16. Save it as UTF-8.';
+
 @Injectable()
 export class GetMedia implements Tool {
   readonly name = 'get_media';
@@ -30,12 +32,16 @@ export class GetMedia implements Tool {
   async run({ assetId, waitSeconds = 0, cursor }: z.output<typeof this.input>, { accountId, ctx, signal }: Call) {
     const asset = await this.assets.wait(accountId, assetId, waitSeconds * 1000, signal, progressNotes(ctx).ofAsset);
     if (!isStored(asset)) return structured(assetView(asset));
-    const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : {};
-    return structured({
-      ...assetView(asset),
-      url: this.links.link(asset).url,
-      provenance: asset.provenance ?? undefined,
-      ...page,
-    });
+    const page = isText(asset) ? await readTextPage(this.objects, asset, cursor) : undefined;
+    const note = page?.text.includes('\ufffd') ? NOT_UNICODE : undefined;
+    return structured(
+      {
+        ...assetView(asset),
+        url: this.links.link(asset).url,
+        provenance: asset.provenance ?? undefined,
+        ...page,
+      },
+      note,
+    );
   }
 }

@@ -6,6 +6,7 @@ import { stringify } from 'safe-stable-stringify';
 import project from '../../../../package.json' with { type: 'json' };
 import { JobSources } from '../job-sources.js';
 import type { StepContext } from '../step-context.js';
+import { hasVariants } from '../variants/rows.js';
 import { WorkCache } from '../work-cache.js';
 
 export type ModelUse = Pick<Listing, 'id' | 'kind'> & {
@@ -69,7 +70,8 @@ export class Provenances {
       const { kind = 'video', provider, model } = this.models.all.find(({ entry }) => entry.id === id)?.entry ?? {};
       return [{ id, kind, provider, model: model || undefined, prompt, params }];
     }
-    if (!isEdit(job)) return [];
+    // The only output of a request that still has its variants is their manifest.
+    if (!isEdit(job) || hasVariants(job)) return [];
     const byVoice = Map.groupBy(this.needs.readings(job, sources, accountId), ({ voice }) => voice);
     const voices = [...byVoice].map(([{ id, kind, provider, model }, readings]): ModelUse => {
       const text = readings.flatMap(({ script }) => script.lines.map((line) => line.text)).join(' ');

@@ -6,7 +6,7 @@ import {
   rowsOf,
   Sources,
   sourcesOf,
-  variantOf,
+  variantsOf,
   type EditRequest,
   type JobRequest,
   type RenderRequest,
@@ -64,8 +64,9 @@ export class Rows {
     const where = { inputOf: { some: { jobId } }, state: 'failed' } as const;
     const failed = await this.db.asset.findMany({ where, select: { id: true, error: true } });
 
+    const variantAt = variantsOf(job.request as RenderRequest, rows, limits);
     const requestOf = (index: number) => {
-      const variant = variantOf(job.request as RenderRequest, rows, index, limits);
+      const variant = variantAt(index);
       const used = sourcesOf(variant.request);
       const failure = failed.find(({ id }) => used.includes(id))?.error as Failure | undefined;
       if (failure) throw new AppError(failure.code, failure.message);

@@ -31,6 +31,9 @@ export type DryRun = z.infer<typeof DryRun>;
 export function dryRun(job: EditRequest, files: ReadonlyMap<string, SourceFile>, limits: Limits): DryRun {
   checkRequest(job, limits);
   const scripts = scriptsOf(job, new Sources(files), limits);
+  if (job.tool === 'speak' && scripts.length === 0) {
+    return { duration: null, scenes: [], warnings: [], estimate: { seconds: null, costUsd: 0 } };
+  }
   const spokenAt = (slowness: number) => {
     const recordings = scripts.map((script) => {
       const lengths = script.lines.map((line) => toSamples(estimatedSeconds(line) * slowness));
@@ -57,7 +60,7 @@ export function dryRun(job: EditRequest, files: ReadonlyMap<string, SourceFile>,
   ];
   const rounded = (time: number | null) => (time === null ? null : roundTo(time, 3));
   return {
-    duration: scenes.length > 0 ? rounded(duration) : null,
+    duration: rounded(duration),
     scenes: scenes.map((scene, index) => ({
       start: rounded(scene.start),
       duration: rounded(scene.duration),

@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { LIMITS } from '../testing/sources.js';
 import { rowsOfCsv } from './csv.js';
-import { variantOf } from './rows.js';
+import { variantsOf } from './rows.js';
 
 const ROWS = [
   { name: 'Ada, Countess', price: '1,50' },
@@ -48,7 +48,7 @@ it('fills a row in once, leaves out its blank layers, and gives its outputs name
     { name: 'a/b.mp3', price: '2' },
     { name: 'A/B.mp3', price: '3' },
   ];
-  const [first, second] = [0, 1].map((index) => variantOf(template, rows, index, LIMITS).request as any);
+  const [first, second] = [0, 1].map((index) => variantsOf(template, rows, LIMITS)(index).request as any);
   expect(first.timeline.scenes[0].layers).toEqual([{ text: '{{price}} for ' }]);
   expect(second.outputs).toEqual([
     { name: 'a-b-mp3-2', format: 'mp4' },

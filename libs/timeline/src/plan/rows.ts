@@ -9,6 +9,8 @@ import { formatOf } from './outputs.js';
 import { refuse, refuseOverLimit } from './refuse.js';
 import type { Sources } from './sources.js';
 
+/** Of all the rows' requests together, since each is checked before the job is accepted. */
+const MAX_CHARACTERS = 20e6;
 const MAX_NAME_CHARACTERS = 150;
 
 /** A request's rows, each with every column that it uses. Nothing, if it has none or its CSV is not known yet. */
@@ -24,61 +26,84 @@ export function rowsOf({ tool, request }: EditRequest, sources: Sources, limits:
   if (rows.length > limits.variants) {
     refuseOverLimit(`variants has ${rows.length} rows, and the limit is ${limits.variants}. Render them in parts.`);
   }
-  let isVaried = false;
-  mapTexts(template, (text, path) => {
-    for (const column of columnsIn(text)) {
-      isVaried = true;
-      const lacking = rows.findIndex((row) => !Object.hasOwn(row, column));
-      if (lacking < 0) continue;
-      const columns = Object.keys(rows[lacking]!);
-      const hint =
-        columns.length > 0
-          ? `The nearest is "${closest(column, columns)}", of: ${columns.slice(0, 30).join(', ')}.`
-          : '';
-      refuse(
-        `${formatPath(path)} uses {{${column}}}, but ${csv?.name ?? `variants[${lacking}]`} has no such column. ${hint}`,
-      );
-    }
-    return text;
-  });
-  if (!isVaried) refuse('variants would all be the same. Write {{column}} in a text, a source or an output’s name.');
+  checkColumns(template, rows, csv?.name);
   return rows;
 }
 
-/** The request for one row, checked like any other. A layer that the row leaves blank is left out. */
-export function variantOf(
-  { variants: _, ...template }: RenderRequest,
-  rows: Row[],
-  index: number,
-  limits: Limits,
-): EditRequest {
-  const { timeline, outputs = [{}] } = mapTexts(template, (text) => fill(text, rows[index] ?? {}));
-  for (const owner of [timeline, ...timeline.scenes]) {
-    owner.layers &&= owner.layers.filter((layer) => layer.text !== '' && layer.source !== '');
-  }
-  const named = outputs.map((output, at) => {
-    const given = template.outputs?.[at] ?? {};
-    const name = nameOf(given.name ?? (outputs.length > 1 ? `render-${at + 1}` : 'render'), rows, index);
-    return { ...output, format: formatOf(given), name };
+function checkColumns(template: RenderRequest, rows: Row[], csvName: string | undefined): void {
+  const uses = new Map<string, { path: string; count: number }>();
+  mapTexts(template, (text, at) => {
+    for (const column of columnsIn(text)) {
+      const { path = formatPath(at), count = 0 } = uses.get(column) ?? {};
+      uses.set(column, { path, count: count + 1 });
+    }
+    return text;
   });
-  const job = { tool: 'render', request: parseArguments(RenderRequest, { timeline, outputs: named }) } as const;
-  checkRequest(job, limits);
-  return job;
+  if (uses.size === 0)
+    refuse('variants would all be the same. Write {{column}} in a text, a source or an output’s name.');
+  let characters = JSON.stringify(template).length * rows.length;
+  for (const [column, { path, count }] of uses) {
+    for (const [index, row] of rows.entries()) {
+      if (Object.hasOwn(row, column)) characters += count * row[column]!.length;
+      else
+        refuse(
+          `${path} uses {{${column}}}, but ${csvName ?? `variants[${index}]`} has no such column. ${hint(column, row)}`,
+        );
+    }
+  }
+  if (characters > MAX_CHARACTERS) {
+    refuseOverLimit(
+      `Filled in, the variants have ${characters} characters, and the limit is ${MAX_CHARACTERS}. Render them in parts.`,
+    );
+  }
 }
 
-/** A name that no other row has, and that is a file's whatever its cells hold. */
-function nameOf(template: string, rows: Row[], index: number): string {
+function hint(column: string, row: Row): string {
+  const columns = Object.keys(row);
+  return columns.length > 0
+    ? `The nearest is "${closest(column, columns)}", of: ${columns.slice(0, 30).join(', ')}.`
+    : 'It has none.';
+}
+
+/** Gives the request for each row, checked like any other. A layer that a row leaves blank is left out. */
+export function variantsOf(
+  { variants: _, ...template }: RenderRequest,
+  rows: Row[],
+  limits: Limits,
+): (index: number) => EditRequest {
+  const given = template.outputs ?? [{}];
+  const names = given.map(({ name }, at) => namesOf(name ?? (given.length > 1 ? `render-${at + 1}` : 'render'), rows));
+  return (index) => {
+    const { timeline, outputs = [{}] } = mapTexts(template, (text) => fill(text, rows[index] ?? {}));
+    for (const owner of [timeline, ...timeline.scenes]) {
+      owner.layers &&= owner.layers.filter((layer) => layer.text !== '' && layer.source !== '');
+    }
+    const named = outputs.map((output, at) => ({
+      ...output,
+      format: formatOf(given[at] ?? {}),
+      name: names[at]?.[index],
+    }));
+    const job = { tool: 'render', request: parseArguments(RenderRequest, { timeline, outputs: named }) } as const;
+    checkRequest(job, limits);
+    return job;
+  };
+}
+
+/** For each row, a name that no other has, and that is a file's whatever its cells hold. */
+function namesOf(template: string, rows: Row[]): string[] {
   const [, stem = '', extension = ''] = /^(.*?)(\.[a-z]\w{1,3})?$/is.exec(template) ?? [];
-  const stemOf = (row: Row = {}) =>
+  const stems = rows.map((row) =>
     fill(stem, row)
-      .replaceAll(/[/\\\p{Cc}]|\.(?=\w{3,4}$)/gu, '-')
       .slice(0, MAX_NAME_CHARACTERS)
       .toWellFormed()
-      .trim();
-  const own = stemOf(rows[index]);
-  const isShared = !own || rows.some((row, at) => at !== index && stemOf(row).toLowerCase() === own.toLowerCase());
-  const number = String(index + 1).padStart(String(rows.length).length, '0');
-  return (isShared ? `${own || 'render'}-${number}` : own) + extension;
+      .replaceAll(/[/\\\p{Cc}]|\.(?=\w{3,4}$)/gu, '-')
+      .trim(),
+  );
+  const alike = Map.groupBy(stems, (each) => each.toLowerCase());
+  return stems.map((own, index) => {
+    const number = String(index + 1).padStart(String(rows.length).length, '0');
+    return (own && alike.get(own.toLowerCase())?.length === 1 ? own : `${own || 'render'}-${number}`) + extension;
+  });
 }
 
 function mapTexts<T>(value: T, replace: (text: string, path: PropertyKey[]) => string, path: PropertyKey[] = []): T {

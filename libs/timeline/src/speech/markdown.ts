@@ -48,7 +48,7 @@ function wordsIn(tokens: Token[]): string {
     if (token.type === 'image') return '';
     if (token.type === 'br') return ' ';
     if (token.type === 'html')
-      return decode(token.text.replaceAll(MARKUP, token.block || /^<br/.test(token.text) ? ' ' : ''));
+      return decode(token.text.replaceAll(MARKUP, token.block || token.text.startsWith('<br') ? ' ' : ''));
     if ('tokens' in token && token.tokens) return wordsIn(token.tokens);
     return 'text' in token ? decode(token.text) : '';
   };

@@ -26,6 +26,9 @@ export function scriptsOf({ tool, request }: EditRequest, sources: Sources, limi
     const [path, markdown] = source === undefined ? ['text', text ?? ''] : ['source', sources.text(source, 'source')];
     checkLength(markdown.length, limits);
     const lines = linesOfMarkdown(markdown, path);
+    const chapters = lines.filter(({ chapter }) => chapter).length;
+    if (chapters > limits.scenes)
+      refuseOverLimit(`${path} has ${chapters} headings, and the limit is ${limits.scenes}.`);
     return [speakable({ id: 'narration', path, voice, lines, source: file?.sha256 }, CLOSING_PAUSE_SECONDS)];
   }
   if (tool !== 'render') return [];

@@ -12,17 +12,20 @@ const SPEAKABLE = /[\p{L}\p{N}]/u;
 
 /** Plain text as lines. A blank line ends a paragraph, and any other line break is a space. */
 export function linesOf(text: string): Line[] {
-  return text.split(/(?:[^\S\r\n]*(?:\r\n|\r(?!\n)|\n)){2}/).flatMap((paragraph) => {
-    const tidy = paragraph.normalize().replaceAll(/[\s\p{Cc}]+/gu, ' ');
-    const lines = sentencesOf(tidy).flatMap((sentence) => {
-      const clauses = clausesOf(sentence).filter((clause) => SPEAKABLE.test(clause));
-      return endingIn(
-        clauses.map((clause) => ({ text: clause, pause: PAUSES.clause })),
-        PAUSES.sentence,
-      );
+  return text
+    .replaceAll(/\r\n?/g, '\n')
+    .split(/\n\s*\n/)
+    .flatMap((paragraph) => {
+      const tidy = paragraph.normalize().replaceAll(/[\s\p{Cc}]+/gu, ' ');
+      const lines = sentencesOf(tidy).flatMap((sentence) => {
+        const clauses = clausesOf(sentence).filter((clause) => SPEAKABLE.test(clause));
+        return endingIn(
+          clauses.map((clause) => ({ text: clause, pause: PAUSES.clause })),
+          PAUSES.sentence,
+        );
+      });
+      return endingIn(lines, PAUSES.paragraph);
     });
-    return endingIn(lines, PAUSES.paragraph);
-  });
 }
 
 export function endingIn(lines: Line[], pause: number): Line[] {
