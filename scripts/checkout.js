@@ -10,8 +10,8 @@ const at = (path) => join(packageFolder, path);
 /** @param {string} path */
 const read = (path) => readFileSync(at(path), 'utf8');
 
-/** An installed package has no sources: it comes built, with its dependencies. */
-export const isCheckout = existsSync(at('nest-cli.json'));
+/** npm leaves the lock file out of a package. */
+export const isCheckout = existsSync(at('package-lock.json'));
 
 /** Installs the npm packages and generates Prisma's client, each only if it is missing or stale. */
 export function prepareCheckout() {

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { digest, isInstalled, SetupError, step } from './step.js';
 
+export const cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'renderhall');
 const USE_COMPOSE = 'Or run Renderhall in containers: docker compose up';
 
 /** The folder that holds the programs of environment.yml, installed first if need be. */
@@ -24,8 +25,7 @@ export function installToolchain() {
  * @param {string} environment The text of an environment.yml.
  */
 export function installEnvironment(name, environment) {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'renderhall');
-  const prefix = join(cache, `${name}-${digest(environment)}`);
+  const prefix = join(cacheFolder, `${name}-${digest(environment)}`);
   if (!existsSync(prefix)) rmSync(`${prefix}.done`, { force: true });
 
   step(`${prefix}.done`, environment, (run) => {
