@@ -65,7 +65,9 @@ export async function ask({ name, url, headers }: Endpoint, path: string, asking
   const { ok, status } = response;
   if (ok) return response;
 
-  const detail = detailOf(await response.text().catch(() => ''));
+  const key = headers?.['authorization']?.split(' ').at(-1);
+  const text = await response.text().catch(() => '');
+  const detail = detailOf(key ? text.replaceAll(key, '…') : text);
   if (status === 429) {
     const seconds = Number(response.headers.get('retry-after') ?? Number.NaN);
     throw new Throttled(
@@ -74,7 +76,7 @@ export async function ask({ name, url, headers }: Endpoint, path: string, asking
     );
   }
   if (status >= 500 || status === 408) throw new Unanswered(`${name} answered HTTP ${status}.`, true, detail);
-  // Some servers quote the key that they turn down.
+  // Some servers quote part of a key that they turn down.
   const reason = status === 401 ? 'It does not accept the operator’s key.' : detail;
   throw new Refused(`${name} refused the request (HTTP ${status}). ${reason}`.trim(), status);
 }

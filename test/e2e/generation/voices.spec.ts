@@ -59,6 +59,16 @@ describe('a speech server', () => {
     expect(said()).toEqual([]);
   });
 
+  it('forgets what it voiced of a script when that is deleted', async () => {
+    const account = await hall.account();
+    const { job } = await account.run('speak', { source: 'secret.txt', files: [write('secret.txt', 'Keep it.')] });
+    const cached = () => hall.stack.database.cacheEntry.count({ where: { accountId: account.accountId } });
+    expect([said(), await cached()]).toEqual([['Keep it.'], 3]);
+    const { provenance } = await account.call('get_media', { assetId: job.outputs[0].assetId });
+    await account.run('delete_media', { assetId: provenance.sources[0].assetId });
+    expect(await cached()).toBe(0);
+  });
+
   it('bills a sentence once when two jobs want it at once', async () => {
     const account = await hall.account();
     await Promise.all([1, 2, 3].map(() => account.run('speak', { text: 'All at once.' })));

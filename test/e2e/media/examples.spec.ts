@@ -206,7 +206,8 @@ it('narrated: a script, spoken and captioned word by word', async () => {
   const { path, job } = await example('narrated');
   expect(job.warnings.map(({ code }) => code)).toEqual(['DRAFT_VOICE']);
   expectMastered(path);
-  const [early, late] = [0.2, 1].map((time) => watch(path).at(time).find(isGold));
+  const video = watch(path);
+  const [early, late] = [0.2, 1].map((time) => video.at(time).find(isGold));
   expect([early.count > 10, late.count > 10, early.right < late.left]).toEqual([true, true, true]);
 });
 

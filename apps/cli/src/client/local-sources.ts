@@ -51,7 +51,9 @@ export async function attachSources(
   }
   // The server fills a source in from each row, so a file that a row names goes under that very spelling.
   const ids = new Set(found.values().map(({ id }) => id));
-  for (const row of templates.size > 0 ? await localRows(request, folder) : []) {
+  for (const row of templates.size > 0
+    ? await localRows(request, folder, [...templates.keys()].flatMap(columnsIn))
+    : []) {
     for (const [template, use] of templates) {
       const id = fill(template, row);
       if (!id || ids.has(id) || !isPath(id, use)) continue;
@@ -70,11 +72,11 @@ export async function attachSources(
 }
 
 /** The rows of a request's variants. A CSV that is only on the server, or that the server will refuse, has none. */
-async function localRows(request: object, folder: string): Promise<Row[]> {
+async function localRows(request: object, folder: string, columns: string[]): Promise<Row[]> {
   const { variants = [] } = z.object({ variants: Variants }).safeParse(request).data ?? {};
   if (typeof variants !== 'string') return variants;
   return readFile(pathFrom(folder, variants))
-    .then((bytes) => rowsOfCsv(variants, decode(bytes, 'UTF-8')))
+    .then((bytes) => rowsOfCsv(variants, decode(bytes, 'UTF-8'), columns))
     .catch(() => []);
 }
 

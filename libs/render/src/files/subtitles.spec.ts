@@ -61,3 +61,18 @@ it('answers anything else with cues or a refusal that names the file', async () 
     SEEDED,
   );
 });
+
+it('keeps the times that WebVTT gives its words', () => {
+  const vtt = 'WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann> Salt &amp; <00:01.800><c>sea</c> <00:00:02.500>air';
+  expect(parseSubtitles('talk.vtt', vtt)).toEqual([
+    {
+      start: 1,
+      end: 3,
+      text: 'Salt & sea air',
+      marks: [
+        [7, 1.8],
+        [11, 2.5],
+      ],
+    },
+  ]);
+});

@@ -3,10 +3,21 @@ import { columnName, type Row } from '../schema/variants.js';
 import { refuse } from './refuse.js';
 
 const DELIMITERS = [',', ';', '\t'];
+const MOST_TITLE_LINES = 10;
+
+/** Some spreadsheets save a title above the table, so it starts at the first line that has the wanted columns. */
+function headerOffset(csv: string, wanted: string[]): number {
+  const isHeader = ([line]: RegExpExecArray) => {
+    const cells = line.split(/[,;\t"]/).map(columnName);
+    return wanted.every((column) => cells.includes(column));
+  };
+  return csv.matchAll(/.+/g).take(MOST_TITLE_LINES).find(isHeader)?.index ?? 0;
+}
 
 /** A CSV's rows. Its delimiter is the one that Excel's `sep=` line names, else the one that its header has most of. */
-export function rowsOfCsv(name: string, csv: string): Row[] {
-  const [, named, body = ''] = /^(?:sep=(.)\r?\n)?([^]*)/.exec(csv) ?? [];
+export function rowsOfCsv(name: string, csv: string, wanted: string[]): Row[] {
+  const [, named, rest = ''] = /^(?:sep=(.)\r?\n)?([^]*)/.exec(csv) ?? [];
+  const body = rest.slice(headerOffset(rest, wanted));
   const header = /^\s*((?:"[^"]*"|[^"\r\n])*)/.exec(body.slice(0, 20_000))?.[1]?.replaceAll(/"[^"]*"/g, '') ?? '';
   const delimiter = named ?? DELIMITERS.toSorted((a, b) => header.split(b).length - header.split(a).length)[0];
   let records: string[][];

@@ -110,7 +110,10 @@ function partialTiming({ timeline, pathOf, withPicture }: Brief, sources: Source
     const { from = 0, to, speed = 1 } = scene;
     const material = materials[index];
     const alone = material && !timeline.narration ? lengthsOf(timeline, [material], sources)[0] : material?.own;
-    const length = settled[index] ?? alone ?? scene.duration ?? (to === undefined ? null : (to - from) / speed);
+    const spoken = scene.narration?.text
+      ? sources.narration(scene.narration, `${pathOf(index)}.narration`).duration
+      : null;
+    const length = settled[index] ?? alone ?? scene.duration ?? (to === undefined ? spoken : (to - from) / speed);
     const start = clock === null ? null : roundTo(clock - (index > 0 ? transitionSeconds(scene) : 0), 3);
     clock = start === null || length === null ? null : roundTo(start + length, 3);
     return { start, duration: length === null ? null : roundTo(length, 3) };

@@ -13,16 +13,17 @@ const ROWS = [
 it.each([
   'name,price\n"Ada, Countess","1,50"\nBo,',
   'name;price\r\nAda, Countess;1,50\r\nBo\r\n;\r\n\r\n',
+  'Table 1, spring\n\n"name";price\nAda, Countess;1,50\nBo;',
   'sep=|\r\nname|price\r\nAda, Countess|1,50\r\nBo|',
   '\n name \tprice\t\t\rAda, Countess\t1,50\t\t\rBo\t\t\t',
-])('reads %j', (csv) => expect(rowsOfCsv('rows.csv', csv)).toEqual(ROWS));
+])('reads %j', (csv) => expect(rowsOfCsv('rows.csv', csv, ['name'])).toEqual(ROWS));
 
 it.each([
   ['name,name\na,b', 'two columns named "name"'],
   ['name,price\nAda, Countess,2', 'Row 1 of rows.csv has more cells'],
   ['name\n"Ada', 'not valid CSV'],
   ['name,price\n', 'has no rows'],
-])('refuses %j', (csv, message) => expect(() => rowsOfCsv('rows.csv', csv)).toThrow(message));
+])('refuses %j', (csv, message) => expect(() => rowsOfCsv('rows.csv', csv, ['name'])).toThrow(message));
 
 it('reads back any cells that were written with any delimiter', async () => {
   const cell = fc.stringMatching(/^[a-zé][a-z,;\t"\n {}=]{0,8}[a-z]$/);
@@ -31,7 +32,7 @@ it('reads back any cells that were written with any delimiter', async () => {
       fc.array(fc.record({ a: cell, b: cell }), { minLength: 1 }),
       fc.constantFrom(',', ';', '\t'),
       (rows, delimiter) => {
-        expect(rowsOfCsv('rows.csv', stringify(rows, { header: true, delimiter }))).toEqual(
+        expect(rowsOfCsv('rows.csv', stringify(rows, { header: true, delimiter }), ['a'])).toEqual(
           rows.map((row) => ({ ...row })),
         );
       },

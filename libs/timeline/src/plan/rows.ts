@@ -19,19 +19,23 @@ export function rowsOf({ tool, request }: EditRequest, sources: Sources, limits:
   const { variants, ...template } = request;
   const csv = typeof variants === 'string' ? sources.find(variants) : undefined;
   if (typeof variants === 'string' && !csv) return undefined;
+  const uses = usesIn(template);
   const rows =
     typeof variants === 'string'
-      ? rowsOfCsv(csv!.name, sources.text(variants, 'variants'))
+      ? rowsOfCsv(csv!.name, sources.text(variants, 'variants'), [...uses.keys()])
       : variants.map((row) => Object.fromEntries(Object.entries(row).map(([name, cell]) => [columnName(name), cell])));
   if (rows.length > limits.variants) {
     refuseOverLimit(`variants has ${rows.length} rows, and the limit is ${limits.variants}. Render them in parts.`);
   }
-  checkColumns(template, rows, csv?.name);
+  checkColumns(uses, JSON.stringify(template).length, rows, csv?.name);
   return rows;
 }
 
-function checkColumns(template: RenderRequest, rows: Row[], csvName: string | undefined): void {
-  const uses = new Map<string, { path: string; count: number }>();
+/** For each column, where it is first used and how often. */
+type Uses = Map<string, { path: string; count: number }>;
+
+function usesIn(template: RenderRequest): Uses {
+  const uses: Uses = new Map();
   mapTexts(template, (text, at) => {
     for (const column of columnsIn(text)) {
       const { path = formatPath(at), count = 0 } = uses.get(column) ?? {};
@@ -39,9 +43,13 @@ function checkColumns(template: RenderRequest, rows: Row[], csvName: string | un
     }
     return text;
   });
+  return uses;
+}
+
+function checkColumns(uses: Uses, templateLength: number, rows: Row[], csvName: string | undefined): void {
   if (uses.size === 0)
     refuse('variants would all be the same. Write {{column}} in a text, a source or an output’s name.');
-  let characters = JSON.stringify(template).length * rows.length;
+  let characters = templateLength * rows.length;
   for (const [column, { path, count }] of uses) {
     for (const [index, row] of rows.entries()) {
       if (Object.hasOwn(row, column)) characters += count * row[column]!.length;
