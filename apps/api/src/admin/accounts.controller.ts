@@ -1,5 +1,5 @@
 import { Controller, Delete, Get, HttpCode, Param, Patch, Post, Req, UseGuards } from '@nestjs/common';
-import { Accounts, Keys, LimitChanges, Name, Spend } from '@renderhall/accounts';
+import { Accounts, Keys, LimitChanges, Name } from '@renderhall/accounts';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { AsId, readBody } from './input.js';
@@ -14,19 +14,11 @@ export class AccountsController {
   constructor(
     private readonly accounts: Accounts,
     private readonly keys: Keys,
-    private readonly spend: Spend,
   ) {}
 
   @Get('accounts')
-  async list(): Promise<Account[]> {
-    const [accounts, spent] = await Promise.all([this.accounts.list(), this.spend.thisMonth()]);
-    return accounts.map(({ id, name, limits, ownLimits, usage }) => ({
-      id,
-      name,
-      limits,
-      ownLimits,
-      usage: { ...usage, spentUsd: spent.get(id) ?? 0 },
-    }));
+  list(): Promise<Account[]> {
+    return this.accounts.list();
   }
 
   @Post('accounts')

@@ -3,7 +3,7 @@ import { frameShares } from '../parts/shares.js';
 
 export type Box = { x: number; y: number; width: number; height: number };
 
-/** The colours of a step's bar, each with its share of the length. */
+/** The colours of a step's bar, each with its share of the height. The length is time, which frames say little about. */
 export function paintsOf({ state, kind, stats }: Step): { paint: string; share: number }[] {
   const whole = (paint: string) => [{ paint, share: 1 }];
   if (state !== 'done') return whole({ running: 'busy', failed: 'bad', stopped: 'stopped' }[state]);
@@ -18,10 +18,10 @@ export function Bars({ steps, boxes }: { steps: Step[]; boxes: Box[] }) {
   const paths: Record<string, string> = {};
   const labels = steps.map((step, index) => {
     const { x, y, width, height } = boxes[index]!;
-    let left = x;
+    let top = y;
     for (const { paint, share } of paintsOf(step)) {
-      paths[paint] = `${paths[paint] ?? ''}M${left} ${y}h${share * width}v${height}H${left}z`;
-      left += share * width;
+      paths[paint] = `${paths[paint] ?? ''}M${x} ${top}h${width}v${share * height}H${x}z`;
+      top += share * height;
     }
     const fits = height > 16 && width > step.kind.length * 7 + 12;
     return (

@@ -12,10 +12,10 @@ const Total = ({ figure, note }: { figure: string; note: string }) => (
 );
 
 export function Reuse({ frames, during }: Pick<History, 'frames'> & { during: string }) {
-  const wanted = frames.framesEncoded + frames.framesCached;
+  const all = frames.framesEncoded + frames.framesCopied + frames.framesCached;
   return (
     <Card title="Cache hits" aside={<small class="muted">frames, {during}</small>}>
-      <Total figure={formatPercent(wanted && frames.framesCached / wanted)} note="of frames to encode were cached" />
+      <Total figure={formatPercent(all && frames.framesCached / all)} note="of frames came from the cache" />
       <FrameShares frames={frames} />
     </Card>
   );
