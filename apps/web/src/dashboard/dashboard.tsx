@@ -10,6 +10,8 @@ import { Action } from './parts/action.js';
 import { useRoute, type Route } from './route.js';
 import { SignIn } from './sign-in.js';
 import './dashboard.css';
+import './parts/controls.css';
+import './parts/charts.css';
 
 const SECTIONS = { '': 'Overview', jobs: 'Jobs', accounts: 'Accounts' };
 

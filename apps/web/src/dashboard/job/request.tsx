@@ -13,7 +13,7 @@ export function Request({ id }: { id: string }) {
   return (
     <Card title="Request" aside={text && <CopyButton text={text} />}>
       {text ? (
-        <pre class="listing request" tabIndex={0}>
+        <pre class="listing" tabIndex={0}>
           {text.slice(0, MAX_SHOWN)}
         </pre>
       ) : (
