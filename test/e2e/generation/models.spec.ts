@@ -21,6 +21,8 @@ const FAL = { model: 'kling-text-to-video', usd: 0.35 };
 const REPLICATE = { model: 'seedance-lite', usd: 0.18 };
 const COMFYUI = { model: 'workflow', usd: 0 };
 
+const charged = (jobId, state) => until(() => hall.stack.database.charge.count({ where: { jobId, state } }));
+
 async function start({ model }, script) {
   const [account, run] = [await hall.account(), hall.standIn.script(script)];
   const { jobId } = await account.call('generate', { model, prompt: run.prompt, waitSeconds: 0 });
@@ -183,9 +185,9 @@ describe('a fault', () => {
     ]),
   )('%j: a cancel %s', async (provider, _, script, usd) => {
     const { account, run, jobId } = await start(provider, script);
-    await until(() => run.polls > 0);
+    await charged(jobId, 'accepted');
     await account.call('cancel_job', { jobId });
-    await until(() => hall.stack.database.charge.count({ where: { jobId, state: 'settled' } }));
+    await charged(jobId, 'settled');
     expect(await account.ended(jobId)).toMatchObject({ state: 'cancelled', outputs: [], costUsd: usd });
     expect([run.submits.length, run.cancels, await account.spent()]).toEqual([1, 1, usd]);
   });
@@ -196,7 +198,10 @@ it('polls on after its worker is killed, and never sends again what was unanswer
     [FAL, REPLICATE, COMFYUI].map((provider) => start(provider, { state: 'running' })),
   );
   const unanswered = await start(FAL, { submit: ['hang'] });
-  await until(() => accepted.every(({ run }) => run.polls > 1) && unanswered.run.submits.length > 0);
+  await Promise.all([
+    ...accepted.map(({ jobId }) => charged(jobId, 'accepted')),
+    until(() => unanswered.run.submits.length),
+  ]);
   await hall.stack.restart('worker-1', 'SIGKILL');
   for (const { run } of accepted) run.state = 'done';
 

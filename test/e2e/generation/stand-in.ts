@@ -81,7 +81,6 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
       case 'PUT files /upload':
         return keepUpload(bytes).then(() => send({}));
       case 'GET fal /fal-ai/app/requests/ID/status': {
-        run.polls += 1;
         const status = { queued: 'IN_QUEUE', running: 'IN_PROGRESS' }[run.state] ?? 'COMPLETED';
         return strikes(run.poll) || send({ status }, status === 'COMPLETED' ? 200 : 202);
       }
@@ -101,7 +100,6 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
           send({ urls: { get: 'https://files.invalid/reference' } }, 201),
         );
       case 'GET replicate /predictions/ID': {
-        run.polls += 1;
         const status =
           { queued: 'starting', running: 'processing', failed: 'failed', cancelled: 'canceled' }[run.state] ??
           'succeeded';
@@ -118,7 +116,9 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
         return keepUpload(form.get('image')).then(() => send({ name: 'reference.png', subfolder: '', type: 'input' }));
       case 'GET comfy /queue': {
         const items = (state) =>
-          [...runs.values()].filter((each) => each.state === state).map((each) => (each.polls++, [1, each.prompt, {}]));
+          [...runs.values()]
+            .filter((each) => each.state === state && each.submits[0]?.path === '/prompt')
+            .map((each) => [1, each.prompt, {}]);
         return send({ queue_running: items('running'), queue_pending: items('queued') });
       }
       case 'POST comfy /queue':
@@ -188,7 +188,7 @@ export async function startStandIn(media: { clip: string; voice: (text: string) 
         ...structuredClone(script),
         prompt: randomUUID(),
         submits: [],
-        polls: 0,
+
         cancels: 0,
       };
       runs.set(run.prompt, run);

@@ -8,7 +8,7 @@ import type { Entry } from './catalogue.js';
 import { filled } from './template.js';
 
 /** What the probe calls each kind of file. */
-export const MEDIA_KINDS = { image: 'still', video: 'video', audio: 'audio' } as const;
+const MEDIA_KINDS = { image: 'still', video: 'video', audio: 'audio' } as const;
 
 /** A request that has been checked and priced, with the model's defaults filled in. */
 export type Order = { usd: number; params: Record<string, unknown>; inputs: [name: string, sources: string[]][] };
