@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { heic } from './support/heic.js';
 import { BT709, flat, halves, lavfi, make, solid, STILL, write } from './support/make.js';
@@ -105,4 +106,19 @@ it('opens no file that an SVG names', async () => {
     (await render({ width: 320, height: 240, background: 'blue', scenes: [{ source, duration: 0.2 }] })).path,
   );
   expect(frames[0].color()).toBe('blue');
+});
+
+it('keeps the levels of a JPEG and of standard-definition video, whose matrix differs from ours', async () => {
+  const beige = lavfi(flat('0xada195', 1));
+  const exact = (range) => `-vf scale=flags=bicubic+accurate_rnd:out_color_matrix=bt601:out_range=${range}`;
+  const sources = [
+    make('beige.jpg', beige, exact('pc'), STILL, '-q:v 1 -pix_fmt yuvj420p'),
+    make('beige.mp4', beige, exact('tv'), '-pix_fmt yuv420p -colorspace smpte170m -qp 1'),
+  ];
+  for (const source of sources) {
+    const { path } = await render({ width: 160, height: 120, scenes: [{ source, duration: 0.2 }] });
+    const planes = readFileSync(make(`${basename(source)}.yuv`, ['-i', path], '-frames:v 1'));
+    const luma = planes.subarray(0, 160 * 120).reduce((sum, level) => sum + level, 0) / (160 * 120);
+    expectNear(luma, 16 + (219 * (0.2126 * 0xad + 0.7152 * 0xa1 + 0.0722 * 0x95)) / 255, 0.8);
+  }
 });

@@ -23,6 +23,8 @@ export type Canvas = Size & {
 };
 
 export const TO_BT709 = 'out_color_matrix=bt709:out_range=tv';
+/** Scaler flags for a change of matrix, which its quick way leaves about two levels too dark. */
+export const EXACT_COLOR = '+accurate_rnd+full_chroma_int';
 export const AS_BT709 =
   'setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv:field_mode=prog:chroma_location=left,setsar=1';
 

@@ -1,7 +1,7 @@
 import { keyframeBefore, perSecond, type Picture, type Read, type Size } from '@renderhall/timeline';
 import type { Filters, Graph, Pad } from '../graph.js';
 import { seekTo, sourceInput, type OpenSource } from '../input.js';
-import { AS_BT709, numbered, TO_BT709, type Canvas } from './canvas.js';
+import { AS_BT709, EXACT_COLOR, numbered, TO_BT709, type Canvas } from './canvas.js';
 import { lutFor } from './color-lut.js';
 
 // Here every source takes the one form that the rest relies on: upright, progressive frames on the output's grid,
@@ -76,15 +76,17 @@ export function conform(
   scaler = 'bicubic',
 ): Filters {
   const { matrix, range } = picture.color;
-  const scale = `scale=${width}:${height}:flags=${scaler}:in_color_matrix=${matrix}:in_range=${range}`;
+  const scale = (flags: string) =>
+    `scale=${width}:${height}:flags=${flags}:in_color_matrix=${matrix}:in_range=${range}`;
   const lut = lutFor(picture.color);
-  const toCanvas = lut
-    ? [
-        scale,
-        `format=${picture.alpha ? 'gbrap10le' : 'gbrp10le'}`,
-        `lut3d=${graph.file(lut, '.cube')}`,
-        `scale=${TO_BT709}`,
-      ]
-    : [`${scale}:${TO_BT709}`];
-  return [...toCanvas, `format=${format}`, AS_BT709];
+  if (lut) {
+    const rgb = `format=${picture.alpha ? 'gbrap10le' : 'gbrp10le'}`;
+    return [scale(scaler), rgb, `lut3d=${graph.file(lut, '.cube')}`, `scale=${TO_BT709}`, `format=${format}`, AS_BT709];
+  }
+  if (matrix !== 'bt709' && 'rate' in picture && !picture.alpha) {
+    // Several times quicker than the scaler's exact way, but it takes no alpha.
+    const remix = `colorspace=iall=bt709:ispace=${matrix}:irange=tv:all=bt709:range=tv:fast=1`;
+    return [`${scale(scaler)}:out_color_matrix=${matrix}:out_range=tv`, `format=${format}`, remix, AS_BT709];
+  }
+  return [`${scale(matrix === 'bt709' ? scaler : scaler + EXACT_COLOR)}:${TO_BT709}`, `format=${format}`, AS_BT709];
 }
