@@ -23,8 +23,15 @@ const STATUS = {
 } as const;
 
 const POLLED = {
-  ...{ id: true, accountId: true, state: true, stage: true, createdAt: true, updatedAt: true },
-  ...{ totalWork: true, doneWork: true, workStartedAt: true },
+  id: true,
+  accountId: true,
+  state: true,
+  stage: true,
+  createdAt: true,
+  updatedAt: true,
+  totalWork: true,
+  doneWork: true,
+  workStartedAt: true,
 } as const;
 type Job = Pick<Row, keyof typeof POLLED>;
 

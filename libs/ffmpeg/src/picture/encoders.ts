@@ -7,7 +7,7 @@ import {
   type Rate,
   type Segment,
 } from '@renderhall/timeline';
-import { EIGHT_BIT, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
+import { EIGHT_BIT, EXACT_COLOR, FULL_COLOR, TEN_BIT, type Depth } from './canvas.js';
 
 const X264: Record<Quality, [preset: string, crf: number, ...parameters: string[]]> = {
   draft: ['superfast', 27, 'b-adapt=0:weightp=0:scenecut=0:partitions=i8x8'],
@@ -17,15 +17,17 @@ const X264: Record<Quality, [preset: string, crf: number, ...parameters: string[
 };
 /**
  * `standard` matches the preset `veryfast` at CRF 20 in PSNR and SSIM, in under half the time, by following the
- * content. All three give the same parameter sets, so a player never has to switch.
+ * content. All of these give the same parameter sets, so a player never has to switch.
  */
 const X264_STANDARD = {
   /** Keeps what buys quality cheaply (macroblock tree, adaptive quantisation) and drops the searches that buy little. */
   footage: 'bframes=2:mbtree=1:rc-lookahead=10',
-  /** Even motion or a fade, with no noise, is as easy to predict everywhere, so looking ahead would tell nothing. */
+  /** Even motion, with no noise, is as easy to predict everywhere, so looking ahead would tell nothing. */
   stills: 'bframes=5:crf=19.7:qcomp=1:pbratio=1.9',
+  /** Nearly all its frames are a mix of two others, and none is seen for long. */
+  fade: 'bframes=5:crf=23.5:qcomp=1:pbratio=1.9',
   /** One fine keyframe, and then frames that skip every block. */
-  hold: 'bframes=5:qp=30:ipratio=5:subme=0',
+  hold: 'bframes=5:qp=30:ipratio=4.2:subme=0',
 };
 /** Cameras number their parameter sets from 0. */
 const ID_BESIDE_COPIES = 7;
@@ -101,7 +103,7 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
   jpeg: {
     depth: FULL_COLOR,
     // A JPEG says nothing of its colour: every viewer takes it as full-range BT.601.
-    filters: ['scale=out_color_matrix=bt601:out_range=pc', 'format=yuvj420p'],
+    filters: [`scale=flags=bicubic${EXACT_COLOR}:out_color_matrix=bt601:out_range=pc`, 'format=yuvj420p'],
     args: ({ encoding }) => ['-c:v', 'mjpeg', '-qmin', '1', '-q:v', String(JPEG[encoding.quality]), '-f', 'mjpeg'],
   },
 };
@@ -110,7 +112,8 @@ function contentOf(segment: Segment): keyof typeof X264_STANDARD {
   if (isMotionless(segment)) return 'hold';
   const pictures = picturesIn(segment);
   if (pictures.some(({ reads, camera }) => reads.length > 0 || camera?.eased)) return 'footage';
-  return segment.shot.picture?.camera || segment.transition?.type === 'fade' ? 'stills' : 'footage';
+  if (pictures.some(({ camera }) => camera)) return 'stills';
+  return segment.transition?.type === 'fade' ? 'fade' : 'footage';
 }
 
 /** A ladder's rungs have their keyframes in step, and a ceiling on bit rate that a player can plan for. */
