@@ -1,5 +1,5 @@
 import { program } from 'commander';
-import { mkdir, mkdtempDisposable, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtempDisposable, readFile, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { migrationsFolder } from '../../apps/cli/src/package-folder.js';
@@ -12,7 +12,7 @@ import { diffSchemas } from './schema-diff.js';
 /** The schema as the migrations leave it. The next migration is its difference from prisma/schema.prisma. */
 const snapshot = join(migrationsFolder, 'migrated.prisma');
 
-async function diffOnThrowawayPostgres(from: string | undefined, to: string) {
+async function diffOnThrowawayPostgres(from: string, to: string) {
   await using folder = await mkdtempDisposable(join(tmpdir(), 'renderhall-'));
   const home = new Home(folder.path);
   await using supervisor = await Supervisor.claim(home);
@@ -21,15 +21,14 @@ async function diffOnThrowawayPostgres(from: string | undefined, to: string) {
   return await diffSchemas(server.settings.DATABASE_URL!, from, to);
 }
 
-async function write(name: string | undefined, { squash }: { squash?: boolean }) {
-  if (!squash && !/^\w+$/.test(name ?? '')) program.error('Give a name such as add_webhooks, or --squash.');
+async function write(name: string) {
+  if (!/^\w+$/.test(name)) program.error('Give a name such as add_webhooks.');
   const schema = await readFile(join(migrationsFolder, '../schema.prisma'), 'utf8');
-  const sql = await diffOnThrowawayPostgres(squash ? undefined : await readFile(snapshot, 'utf8'), schema);
+  const sql = await diffOnThrowawayPostgres(await readFile(snapshot, 'utf8'), schema);
   if (!sql) return console.log('The migrations already match the schema.');
 
-  if (squash) await rm(migrationsFolder, { recursive: true, force: true });
   const timestamp = new Date().toISOString().replaceAll(/\D/g, '').slice(0, 14);
-  const folder = join(migrationsFolder, squash ? '0_init' : `${timestamp}_${name}`);
+  const folder = join(migrationsFolder, `${timestamp}_${name}`);
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'migration.sql'), sql);
   await writeFile(snapshot, schema);
@@ -38,7 +37,6 @@ async function write(name: string | undefined, { squash }: { squash?: boolean })
 
 await program
   .name('npm run migration --')
-  .argument('[name]', 'what the new migration does, in snake_case')
-  .option('--squash', 'replace all migrations with one; existing databases must then be made again')
+  .argument('<name>', 'what the new migration does, in snake_case')
   .action(write)
   .parseAsync();
