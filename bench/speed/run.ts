@@ -49,8 +49,15 @@ async function qualityOf(workload: Workload, path: string, folder: string): Prom
 }
 
 const print = table(
-  ...['Workload', 'ffmpeg, s', 'Renderhall, s', 'Ratio', 'Target', 'Upload, s'],
-  ...['Copied', 'Size', 'PSNR, SSIM (ffmpeg’s)'],
+  'Workload',
+  'ffmpeg, s',
+  'Renderhall, s',
+  'Ratio',
+  'Target',
+  'Upload, s',
+  'Copied',
+  'Size',
+  'PSNR, SSIM (ffmpeg’s)',
 );
 for (const workload of WORKLOADS.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
   const folder = options.keep ? join(options.keep, workload.name) : mkdtempSync(join(tmpdir(), 'renderhall-bench-'));

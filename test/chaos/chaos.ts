@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { globSync, readFileSync, readlinkSync, rmSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import { ERRORS } from '@renderhall/errors';
 import { connect } from '@renderhall/mcp-files';
 import pLimit from 'p-limit';
@@ -96,7 +97,7 @@ async function carryOut(order: Order, idempotencyKey: string, replicas, signal: 
       return;
     } catch (error) {
       if (error instanceof assert.AssertionError) throw error;
-      last = `${error} (${error.cause})`;
+      last = inspect(error);
       await sleep(500);
     }
   }

@@ -63,7 +63,7 @@ export class Maker {
       case 'segment':
         return await encodeSegments(segments, sources, this.sharing(workspace), { onProgress, keep });
       case 'soundtrack':
-        return masterSoundtracks(soundtracks, sources, workspace, onProgress);
+        return await masterSoundtracks(soundtracks, sources, workspace, onProgress);
       case 'silences': {
         const { silences } = await listen(sources.get(first.source)!, first, 'sample', workspace);
         return [{ silences: silences.map((silence) => removable(silence, first)) }];

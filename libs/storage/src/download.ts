@@ -19,7 +19,10 @@ export async function download(bucket: Bucket, key: string, timeoutMs: number, o
   const Range = range && `bytes=${range.start}-${range.end ?? ''}`;
   const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, Range });
   let timer: NodeJS.Timeout | undefined = watch();
-  const unwatch = () => (timer = void clearTimeout(timer));
+  function unwatch() {
+    clearTimeout(timer);
+    timer = undefined;
+  }
   const request = bucket.client.send(command, { abortSignal }).catch(ignoring('NoSuchKey'));
   const response = await answer(request, signal).finally(unwatch);
   if (!response) throw new ObjectMissing(key);

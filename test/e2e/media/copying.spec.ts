@@ -54,10 +54,10 @@ it('gives a conformant avc1 track, with every parameter set in its header and no
   }
 });
 
-for (const [browser, test] of [
-  ['Chromium', itInChromium],
-  ['Firefox', firefox || process.env.CI ? it : it.skip],
-]) {
+for (const [browser, test] of Object.entries({
+  Chromium: itInChromium,
+  Firefox: firefox || process.env.CI ? it : it.skip,
+})) {
   test(`plays and seeks across its seams in ${browser}`, async () => {
     const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];
     expect(await watch(browser, (await render(CUTS())).path, frames)).toEqual(frames.map((frame) => CUT_FRAMES[frame]));

@@ -50,7 +50,7 @@ const OPEN = {
 
 /** The numbers that a browser shows at these frames of a `counter` video, or its error. */
 export async function watch(browser: keyof typeof OPEN, path: string, frames: number[]) {
-  const script = `(${playAndSeek})(${JSON.stringify(frames)}).catch(String)
+  const script = `(${playAndSeek.toString()})(${JSON.stringify(frames)}).catch(String)
     .then((seen) => fetch('seen', { method: 'POST', body: JSON.stringify(seen) }))`;
   const seen = Promise.withResolvers();
   await using server = createServer((request, response) => {
