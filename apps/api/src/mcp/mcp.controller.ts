@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import { All, Controller, HttpException, Logger, Req, Res, type BeforeApplicationShutdown } from '@nestjs/common';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
@@ -15,6 +16,11 @@ import { TaskListeners } from './task-listeners.js';
 
 /** Room for the largest timeline, beside the inline files. */
 const ARGUMENT_BYTES = 16 * 1024 * 1024;
+const POLL_BYTES = 16 * 1024;
+
+/** The SDK's own way to read a body costs a good part of a poll, so these are handed to it parsed. */
+const isPoll = ({ headers }: FastifyRequest) =>
+  headers['mcp-method'] === 'tasks/get' && Number(headers['content-length']) <= POLL_BYTES;
 
 @Controller()
 export class McpController implements BeforeApplicationShutdown {
@@ -51,7 +57,8 @@ export class McpController implements BeforeApplicationShutdown {
     this.refuseOtherSites(request);
     const auth = authInfoFor(await this.signIn.accountOf(reply));
 
-    const served = this.serve(Object.assign(request.raw, { auth }), reply.hijack().raw);
+    const body = isPoll(request) ? await json(request.raw).catch(() => null) : undefined;
+    const served = this.serve(Object.assign(request.raw, { auth }), reply.hijack().raw, body);
     this.inFlight.add(served);
     await served.finally(() => this.inFlight.delete(served));
   }
