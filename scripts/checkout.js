@@ -10,8 +10,8 @@ const at = (path) => join(packageFolder, path);
 /** @param {string} path */
 const read = (path) => readFileSync(at(path), 'utf8');
 
-/** npm leaves the lock file out of a package. */
-export const isCheckout = existsSync(at('package-lock.json'));
+/** A package has no lock file, and the container image has no sources. */
+export const isCheckout = existsSync(at('package-lock.json')) && existsSync(at('apps'));
 
 /** Installs the npm packages and generates Prisma's client, each only if it is missing or stale. */
 export function prepareCheckout() {

@@ -8,7 +8,7 @@ import { mapSources } from '@renderhall/timeline';
 import { itInChromium, launchChromium } from '../../support/browser.js';
 import { folder } from './support/make.js';
 import { expectNear, hear, is, loudnessOf, probe, watch } from './support/measure.js';
-import { run } from './support/studio.js';
+import { render, run } from './support/studio.js';
 
 const SCALE = 0.2;
 
