@@ -27,7 +27,7 @@ const X264_STANDARD = {
   /** Nearly all its frames are a mix of two others, and none is seen for long. */
   fade: 'bframes=5:crf=23.5:qcomp=1:pbratio=1.9',
   /** One fine keyframe, and then frames that skip every block. */
-  hold: 'bframes=5:qp=30:ipratio=4.2:subme=0',
+  hold: 'bframes=5:qp=30:ipratio=3.6:subme=0',
 };
 /** Cameras number their parameter sets from 0. */
 const ID_BESIDE_COPIES = 7;

@@ -58,8 +58,9 @@ function canShare(work: Work): work is Segment {
   return !isLong && !overlaysOf(work).some(isPlayed);
 }
 
-/** Whether a transition begins or ends between two segments that show the same source. */
+/** Whether a transition begins or ends between two segments that show the same source in motion. */
 function continues(last: Segment, next: Segment): boolean {
-  const source = last.shot.picture?.source;
-  return Boolean(last.transition ?? next.transition) && source === shotsOf(next)[0]?.picture?.source;
+  const { picture } = last.shot;
+  const moves = picture !== undefined && (picture.camera !== undefined || picture.reads.length > 0);
+  return moves && Boolean(last.transition ?? next.transition) && picture.source === shotsOf(next)[0]?.picture?.source;
 }
