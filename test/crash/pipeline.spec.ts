@@ -164,6 +164,8 @@ describe('a large source', () => {
     fault = (chunk, direction) => void (received += direction === 'down' ? chunk.length : 0);
     const cut = await client.run('transcode', { source, from: 100, to: 102 });
     expect(numbersOf(cut.paths[0])).toEqual(count(2500, 50));
+    const copied = await client.run('transcode', { source, from: 100, to: 102, outputs: [{ quality: 'master' }] });
+    expect([copied.job.stats.framesCopied, numbersOf(copied.paths[0])]).toEqual([50, count(2500, 50)]);
     expect(received).toBeLessThan(statSync(large).size / 4);
 
     // Storage goes away in the middle of the read, for longer than the reader's own retries.

@@ -37,6 +37,9 @@ export async function copyGops(copy: Copy, sources: OpenSources, workspace: Work
     'copy',
     '-frames:v',
     String(count),
+    // Only the packets that the filters pass are counted, so without this ffmpeg might read on to the source's end.
+    '-to',
+    timeOf(first + frames).toFixed(6),
     '-bsf:v',
     [chosen, ...filters].join(),
   ];
