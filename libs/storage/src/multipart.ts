@@ -77,16 +77,18 @@ export class MultipartUpload implements AsyncDisposable {
   }
 
   private async trySend({ index, size, open }: Part): Promise<string> {
-    const Body = open();
+    // The SDK would hash a buffer to sign it, and the bucket would hash it again.
+    const opened = open();
+    const Body = opened instanceof Readable ? opened : Readable.from([opened]);
     // The SDK does not listen for a failing body, and would wait for the rest of it.
     const unreadable = new AbortController();
-    if (Body instanceof Readable) Body.on('error', (error) => unreadable.abort(error));
+    Body.on('error', (error) => unreadable.abort(error));
     const abortSignal = AbortSignal.any([this.signal, unreadable.signal]);
     try {
       const command = new UploadPartCommand({ ...this.id, PartNumber: index + 1, Body, ContentLength: size });
       return (await answer(this.bucket.client.send(command, { abortSignal }), abortSignal)).ETag!;
     } finally {
-      if (Body instanceof Readable) Body.destroy();
+      Body.destroy();
     }
   }
 }
