@@ -1,4 +1,5 @@
-// A 5 GB video goes up, and a master of over 5 GB comes down. Needs about 30 GB of free disk.
+// A large video goes up, and a master as large comes down. It needs six times that much free disk.
+// Usage: npm run bench:large-file -- [GB]
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ffmpeg, peakMegabytes, sha256Of, timed } from './support/measure.js';
@@ -7,7 +8,7 @@ import { startStack } from './support/stack.js';
 await using stack = await startStack();
 const inHome = (name: string) => join(stack.home, name);
 
-// Grain does not compress, so ProRes stays at its full rate. One second of it is repeated to make 5 GB.
+// Grain does not compress, so ProRes stays at its full rate. One second of it is repeated to make the file.
 const grain = 'testsrc2=s=1920x1080:r=30:d=1,noise=alls=25:allf=t';
 ffmpeg(
   '-f',
@@ -26,7 +27,7 @@ ffmpeg(
   'pcm_s16le',
   inHome('second.mov'),
 );
-const seconds = Math.ceil(5.3e9 / statSync(inHome('second.mov')).size);
+const seconds = Math.ceil((Number(process.argv[2] ?? 5.3) * 1e9) / statSync(inHome('second.mov')).size);
 writeFileSync(inHome('list'), 'file second.mov\n'.repeat(seconds));
 ffmpeg('-f', 'concat', '-i', inHome('list'), '-c', 'copy', inHome('source.mov'));
 
