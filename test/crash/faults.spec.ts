@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import { ON_SMALL_DISK, startCluster, WORKERS } from '../chaos/cluster.js';
+import { Redis } from 'ioredis';
+import { childrenOf, ON_SMALL_DISK, startCluster, WORKERS } from '../chaos/cluster.js';
 import { numbered } from '../e2e/media/support/make.js';
 import { count, numbersOf } from '../e2e/media/support/measure.js';
 import { connectTo, tempFolder, until } from '../support/index.js';
@@ -51,7 +52,7 @@ it('a frozen worker that wakes changes nothing, and a job that kills its fourth 
   sleeper.member.signal('SIGSTOP');
   const deadly = await start(962);
   const victim = await workerOn(deadly);
-  await cluster.database.step.update({ where: { id: victim.step.id }, data: { attempts: 4 } });
+  await cluster.database.step.update({ where: { id: victim.step.id }, data: { deaths: 3 } });
   victim.member.signal('SIGKILL');
 
   const { job, paths } = await finish(frozen);
@@ -69,6 +70,25 @@ it('a frozen worker that wakes changes nothing, and a job that kills its fourth 
   expect([job.state, numbersOf(paths[0]), await record()]).toEqual(['succeeded', count(0, 200), before]);
   expect(await Array.fromAsync(cluster.objects.list('outputs/'))).toMatchObject([{ size: job.outputs[0].size }]);
   expect((await finish(deadly)).job.error.code).toBe('WORKER_LOST');
+});
+
+it('a busy worker keeps its step when Valkey is flushed', async () => {
+  const jobId = await start(966);
+  const { step, member } = await workerOn(jobId);
+  // Its ffmpeg is held up, so that the step lasts until another worker has come for it.
+  const [ffmpeg] = await until(() => childrenOf(member.pid).length > 0 && childrenOf(member.pid));
+  process.kill(ffmpeg, 'SIGSTOP');
+  const valkey = new Redis(cluster.settings.REDIS_URL);
+  await valkey.flushall();
+  await cluster.database.job.update({ where: { id: jobId }, data: { checkedAt: new Date(0) } });
+  await until(async () => Number(await valkey.hget(`bull:encode:${step.id}`, 'ats')) > 1).finally(() =>
+    valkey.disconnect(),
+  );
+  process.kill(ffmpeg, 'SIGCONT');
+
+  expect(numbersOf((await finish(jobId)).paths[0])).toEqual(count(0, 200));
+  const after = await cluster.database.step.findUnique({ where: { id: step.id } });
+  expect(after).toMatchObject({ state: 'done', worker: step.worker, attempts: 1 });
 });
 
 it('a disk that fills during a step publishes nothing short, and the job ends once there is room', async () => {

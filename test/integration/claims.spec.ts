@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { newId } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
-import { Dispatcher, JobEvents, JobStore, progressOf, StepRunner, Valkey } from '@renderhall/jobs';
+import { Claim, Dispatcher, JobEvents, JobStore, progressOf, StepRunner, Valkey } from '@renderhall/jobs';
 import { startServices } from '../support/index.js';
 
 let services, db, valkey, jobs, runner;
@@ -35,6 +35,23 @@ it('a postponed step costs no attempt, and keeps its first start', async () => {
     starts.add((await root()).startedAt.getTime());
   }
   expect([await root(), starts.size]).toMatchObject([{ state: 'waiting', attempts: 0 }, 1]);
+});
+
+it('a step is not taken from a worker that holds it, and a death uses up no attempt', async () => {
+  const { job, root, runRoot } = await newJob();
+  const fail = () => Promise.reject(new AppError('RENDER_FAILED', 'ffmpeg failed.'));
+  await Claim.take({ db }, (await root()).id, 'another');
+  expect(await runRoot(fail)).toBeInstanceOf(Date);
+  expect(await root()).toMatchObject({ state: 'running', worker: 'another', attempts: 1, deaths: 0 });
+
+  await db.step.update({ where: { id: (await root()).id }, data: { heldUntil: new Date(0) } });
+  await expect(runRoot(fail)).rejects.toThrow('ffmpeg failed.');
+  expect([await root(), await job()]).toMatchObject([{ state: 'waiting', attempts: 2, deaths: 1 }, { error: null }]);
+});
+
+it('the time left grows while a job waits for its first slot, so that its pollers slow down', () => {
+  const job = { state: 'running', totalWork: 4, doneWork: 0, workStartedAt: null, updatedAt: new Date(0) };
+  expect([0, 600_000].map((now) => progressOf(job, now).etaSeconds)).toEqual([2, 602]);
 });
 
 it('progress carries on from one stage to the next', async () => {

@@ -1,11 +1,10 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '@renderhall/config';
-import { LONE_PROBE, QUEUES, StepRunner, Valkey, type QueueName, type StepOutcome } from '@renderhall/jobs';
+import { HOLD_MS, LONE_PROBE, QUEUES, StepRunner, Valkey, type QueueName } from '@renderhall/jobs';
 import { Renderer } from '@renderhall/render';
-import { DelayedError, WaitingError, Worker, type Job } from 'bullmq';
+import { DelayedError, Worker, type Job } from 'bullmq';
 
-/** A dead worker's steps go to another within the lock's life and two checks. A live one renews at half of it. */
-const LOCK_MS = 10_000;
+/** A dead worker's steps go to another within its hold and two of these checks. */
 const STALL_CHECK_MS = 2500;
 /** These steps only wait on the network. */
 const PROVIDER_SLOTS = 16;
@@ -37,7 +36,7 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
       new Worker(queue, (entry, token) => this.process(entry, token), {
         connection: this.valkey.connect(null),
         concurrency: slots[queue],
-        lockDuration: LOCK_MS,
+        lockDuration: HOLD_MS,
         stalledInterval: STALL_CHECK_MS,
         // The step's row counts the deaths, and ends the job well before this.
         maxStalledCount: 10,
@@ -61,22 +60,17 @@ export class Processors implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async process(entry: Job, token?: string): Promise<void> {
-    const outcome = await this.run(entry);
-    if (outcome === 'settled') return;
-    if (outcome === 'handed back') {
-      await entry.moveToWait(token);
-      throw new WaitingError();
-    }
-    await entry.moveToDelayed(outcome.getTime(), token);
+    const againAt = await this.run(entry);
+    if (!againAt) return;
+    // `moveToWait` wakes no idle worker for an entry that has a priority.
+    await entry.moveToDelayed(againAt.getTime(), token);
     throw new DelayedError();
   }
 
-  private async run({ id = '', name }: Job): Promise<StepOutcome> {
+  private async run({ id = '', name }: Job): Promise<Date | void> {
     // A paused BullMQ worker still takes the entry that it was already waiting for.
-    if (this.isDraining) return 'handed back';
+    if (this.isDraining) return new Date();
     const { signal } = this.shutdown;
-    if (name !== LONE_PROBE) return this.runner.run(id, this.renderer.handle, signal);
-    await this.renderer.probe(id, signal);
-    return 'settled';
+    return name === LONE_PROBE ? this.renderer.probe(id, signal) : this.runner.run(id, this.renderer.handle, signal);
   }
 }

@@ -37,7 +37,7 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
     void this.every(1, 'generations', () => this.generations.cancelAbandoned());
     void this.every(10, 'probes', () => this.reconciler.probeOrphans());
     void this.every(60, 'uploads', () => this.uploads.sweep());
-    void this.every(60, 'scratch', () => this.scratch.sweep());
+    void this.every(10, 'scratch', () => this.scratch.sweep());
     void this.every(300, 'cache', () => this.cache.evict());
     void this.every(300, 'retention', () => this.retention.sweep());
     void this.every(300, 'orphans', () => this.orphans.sweepIfDue());

@@ -10,6 +10,10 @@ import { insertStage, type Stage } from './stage.js';
 /** The job has ended, or the step was given to another worker. Whatever this one did must come to nothing. */
 export class ClaimLost extends Error {}
 
+/** A worker is taken for dead only when neither Postgres nor Valkey has heard from it for this long. */
+export const HOLD_MS = 10_000;
+const holdFromNow = () => new Date(Date.now() + HOLD_MS);
+
 type Services = { db: Database; jobs: JobStore; dispatcher: Dispatcher };
 export type Success = Pick<Prisma.JobUpdateManyMutationInput, 'warnings' | 'stats' | 'report'>;
 export type StepStats = Partial<Record<'framesEncoded' | 'framesCopied' | 'framesCached', number>>;
@@ -30,23 +34,23 @@ export class Claim {
     private readonly services: Services,
     readonly step: Step,
     readonly job: Pick<Job, 'id' | 'accountId'>,
-    /** Whether the worker that last held the step vanished with it. */
-    readonly wasAbandoned: boolean,
   ) {
     this.savedProgress = step.progress;
   }
 
-  /** Gives nothing when the step is already done, its job has ended, or one of its children is unfinished. */
+  /** Gives nothing when the step is done or held, its job has ended, or one of its children is unfinished. */
   static async take(services: Services, stepId: string, worker: string): Promise<Claim | undefined> {
+    const now = new Date();
     // A step that was postponed keeps its first start.
-    const [step] = await services.db.$queryRaw<(Step & { wasAbandoned: boolean })[]>`
-      UPDATE "Step" step SET state = 'running', "claimId" = ${randomUUID()}, worker = ${worker}, attempts = attempts + 1,
-        "startedAt" = CASE WHEN "dueAt" > "startedAt" THEN "startedAt" ELSE ${new Date()} END
-      FROM (SELECT state FROM "Step" WHERE id = ${stepId}) before
-      WHERE id = ${stepId} AND step.state IN ('waiting', 'running') AND ("parentId" IS NOT NULL OR NOT EXISTS (
-        SELECT FROM "Step" WHERE "jobId" = step."jobId" AND "parentId" = step.id AND state <> 'done'))
-      RETURNING step.*, before.state = 'running' AS "wasAbandoned"`;
-    return step && new Claim(services, step, { id: step.jobId, accountId: step.accountId }, step.wasAbandoned);
+    const [step] = await services.db.$queryRaw<Step[]>`
+      UPDATE "Step" step SET state = 'running', "claimId" = ${randomUUID()}, worker = ${worker},
+        "heldUntil" = ${holdFromNow()}, attempts = attempts + 1, deaths = deaths + (state = 'running')::int,
+        "startedAt" = CASE WHEN "dueAt" > "startedAt" THEN "startedAt" ELSE ${now} END
+      WHERE id = ${stepId} AND (state = 'waiting' OR state = 'running' AND ("heldUntil" > ${now}) IS NOT TRUE)
+        AND ("parentId" IS NOT NULL OR NOT EXISTS (
+          SELECT FROM "Step" WHERE "jobId" = step."jobId" AND "parentId" = step.id AND state <> 'done'))
+      RETURNING *`;
+    return step && new Claim(services, step, { id: step.jobId, accountId: step.accountId });
   }
 
   /** Tells the operator what the step did. It is saved with the step's next write, and a count replaces its last value. */
@@ -136,7 +140,7 @@ export class Claim {
     const { id, claimId } = this.step;
     const { count } = await tx.step.updateMany({
       where: { id, claimId, state: 'running' },
-      data: { ...data, stats: this.stats },
+      data: { ...data, stats: this.stats, heldUntil: holdFromNow() },
     });
     if (count === 0) throw new ClaimLost();
   }

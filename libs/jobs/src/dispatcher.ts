@@ -18,7 +18,8 @@ export class Dispatcher {
     private readonly db: Database,
     valkey: Valkey,
   ) {
-    const options = { connection: valkey.commands };
+    // BullMQ would never recover from losing Valkey while it asks for the version.
+    const options = { connection: valkey.commands, skipVersionCheck: true };
     this.flows = new FlowProducer(options);
     this.queues = QUEUES.map((name) => new Queue(name, options));
     // Valkey logs connection errors once; BullMQ would throw each one again.
@@ -63,8 +64,8 @@ function entryFor(step: Pick<Step, 'id' | 'jobId' | 'kind' | 'queue' | 'priority
     opts: {
       jobId: step.id,
       priority: step.priority,
-      // Attempts are counted on the step's row, which outlives Valkey. This only has to be more than it allows.
-      attempts: 12,
+      // The step's row counts attempts. This only caps the wait between them: a spent entry is dispatched afresh.
+      attempts: 8,
       backoff: { type: 'exponential', delay: 1000 },
       // An ended entry leaves no trace, so an unfinished job whose root is gone is simply dispatched again.
       removeOnComplete: true,

@@ -1,4 +1,4 @@
-export { Claim, ClaimLost, type StepStats, type Success } from './claim.js';
+export { Claim, ClaimLost, HOLD_MS, type StepStats, type Success } from './claim.js';
 export { Dispatcher, LONE_PROBE } from './dispatcher.js';
 export { JobEvents } from './job-events.js';
 export { JobStore, WITH_OUTPUTS, type JobWithOutputs, type NewJob } from './job-store.js';
@@ -7,6 +7,6 @@ export { hasEnded, progressOf, UNFINISHED } from './progress.js';
 export { Reconciler } from './reconciler.js';
 export { Retries } from './retries.js';
 export { QUEUES, type NewStep, type QueueName, type Stage } from './stage.js';
-export { StepRunner, type StepHandler, type StepOutcome } from './step-runner.js';
+export { StepRunner, type StepHandler } from './step-runner.js';
 export { Valkey } from './valkey.js';
 export { Workers, type LiveWorker } from './workers.js';

@@ -8,7 +8,7 @@ export function hasEnded(job: Pick<Job, 'state'>): boolean {
 
 /** How far a job has come, from 0 to 1, and the time left at its pace so far. There is no estimate before a plan. */
 export function progressOf(
-  job: Pick<Job, 'state' | 'totalWork' | 'doneWork' | 'workStartedAt'>,
+  job: Pick<Job, 'state' | 'totalWork' | 'doneWork' | 'workStartedAt' | 'updatedAt'>,
   now = Date.now(),
 ): { progress: number; etaSeconds?: number } {
   if (job.state === 'succeeded') return { progress: 1 };
@@ -18,5 +18,8 @@ export function progressOf(
   const elapsedSeconds = job.workStartedAt ? (now - job.workStartedAt.getTime()) / 1000 : 0;
   // Starting from one second of work at two cores' pace keeps the first, noisy readings from swinging the estimate.
   const workPerSecond = (job.doneWork + 2) / (elapsedSeconds + 1);
-  return { progress, etaSeconds: Math.max(1, Math.round((job.totalWork - job.doneWork) / workPerSecond)) };
+  // A job that has waited long for its first slot will probably wait as long again.
+  const waitSeconds = job.workStartedAt ? 0 : (now - job.updatedAt.getTime()) / 1000;
+  const leftSeconds = waitSeconds + (job.totalWork - job.doneWork) / workPerSecond;
+  return { progress, etaSeconds: Math.max(1, Math.round(leftSeconds)) };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
-import { Database, type Prisma } from '@renderhall/database';
+import { Database } from '@renderhall/database';
 import { AppError, type ErrorCode } from '@renderhall/errors';
 import { Claim, ClaimLost } from './claim.js';
 import { Dispatcher } from './dispatcher.js';
@@ -10,12 +10,9 @@ import { WORKER_NAME } from './workers.js';
 /** Does a step's work and then settles its claim: `complete`, `postpone`, `advance` or `succeed`. */
 export type StepHandler = (claim: Claim, signal: AbortSignal) => Promise<void>;
 
-/** What becomes of the step's queue entry: it ends, it goes back in line, or it waits until a time. */
-export type StepOutcome = 'settled' | 'handed back' | Date;
-
 const HEARTBEAT_MS = 500;
-const EARLY_ROOT_MS = 1000;
-const MAX_ABANDONED_ATTEMPTS = 4;
+const RECHECK_HELD_MS = 1000;
+const MAX_DEATHS = 4;
 /** With doubling waits, eight attempts ride out about two minutes of an outage. A failed render gets one more. */
 const MAX_ATTEMPTS: Partial<Record<ErrorCode, number>> = {
   STORAGE_UNAVAILABLE: 8,
@@ -35,40 +32,45 @@ export class StepRunner {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  /** Throws when the step should be tried again after a wait. When `shutdown` fires, hands it back uncounted. */
-  async run(stepId: string, handle: StepHandler, shutdown: AbortSignal): Promise<StepOutcome> {
+  /**
+   * Gives the time at which to run the step again, if it is to be. Throws when it failed and gets another try.
+   * When `shutdown` fires, the step is handed back uncounted.
+   */
+  async run(stepId: string, handle: StepHandler, shutdown: AbortSignal): Promise<Date | undefined> {
     const { db, jobs, dispatcher } = this;
     const claim = await Claim.take({ db, jobs, dispatcher }, stepId, WORKER_NAME);
-    if (!claim) return this.awaitChildren(stepId);
+    if (!claim) return this.recheckIfHeld(stepId);
     const over = new AbortController();
     const beating = this.keepBeating(claim, over);
     try {
-      if (claim.wasAbandoned && claim.step.attempts > MAX_ABANDONED_ATTEMPTS) {
-        const message = `Workers died ${MAX_ABANDONED_ATTEMPTS} times on this job. They may need more memory.`;
-        throw new AppError('WORKER_LOST', message);
+      if (claim.step.deaths >= MAX_DEATHS) {
+        throw new AppError('WORKER_LOST', `Workers died ${MAX_DEATHS} times on this job. They may need more memory.`);
       }
       await handle(claim, AbortSignal.any([over.signal, shutdown]));
       const { jobId, accountId, kind } = claim.step;
       if (!claim.postponedUntil) this.log.log({ jobId, accountId, stepId, kind }, 'step done');
-      return claim.postponedUntil ?? 'settled';
+      return claim.postponedUntil;
     } catch (error) {
-      if (error instanceof ClaimLost || over.signal.aborted) return 'settled';
-      if (!shutdown.aborted) return await this.settleFailure(claim, AppError.from(error));
-      await claim.release().catch(ignoreLostClaim);
-      return 'handed back';
+      if (error instanceof ClaimLost || over.signal.aborted) return undefined;
+      if (shutdown.aborted) {
+        await claim.release().catch(ignoreLostClaim);
+        return new Date();
+      }
+      await this.settleFailure(claim, AppError.from(error));
+      return undefined;
     } finally {
       over.abort();
       await beating;
     }
   }
 
-  /** BullMQ lets a root go early when a child's entry is removed, so the child is sent again and the root waits. */
-  private async awaitChildren(stepId: string): Promise<StepOutcome> {
-    const where: Prisma.StepWhereUniqueInput = { id: stepId, state: { in: ['waiting', 'running'] } };
-    const root = await this.db.step.findUnique({ where, select: { jobId: true } });
-    if (!root) return 'settled';
-    await this.dispatcher.dispatch(root.jobId);
-    return new Date(Date.now() + EARLY_ROOT_MS);
+  /**
+   * A step comes up while a live worker holds it when Valkey has lost its lock. A root comes up early when a child's
+   * entry was removed: its own entry then ends too, and the reconciler dispatches the job again.
+   */
+  private async recheckIfHeld(id: string): Promise<Date | undefined> {
+    const isHeld = await this.db.step.count({ where: { id, state: 'running' } });
+    return isHeld ? new Date(Date.now() + RECHECK_HELD_MS) : undefined;
   }
 
   /** Saves progress, and stops the step once its job is cancelled or its claim is gone. */
@@ -81,15 +83,14 @@ export class StepRunner {
     }
   }
 
-  private async settleFailure(claim: Claim, err: AppError): Promise<'settled'> {
-    const { jobId, accountId, kind, attempts } = claim.step;
+  private async settleFailure(claim: Claim, err: AppError): Promise<void> {
+    const { jobId, accountId, kind, attempts, deaths } = claim.step;
     this.log.warn({ err, jobId, accountId, kind, attempts, code: err.code }, 'step failed');
-    if (err.retryable && attempts < (MAX_ATTEMPTS[err.code] ?? 2)) {
+    if (err.retryable && attempts - deaths < (MAX_ATTEMPTS[err.code] ?? 2)) {
       await claim.release(err).catch(ignoreLostClaim);
       throw err;
     }
     await claim.fail(err).catch(ignoreLostClaim);
-    return 'settled';
   }
 }
 
