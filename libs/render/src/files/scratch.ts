@@ -1,5 +1,5 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
-import { mkdtemp, readdir, rm, stat, statfs, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat, statfs, utimes, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Config } from '@renderhall/config';
@@ -8,7 +8,8 @@ import { diskFull, type Workspace } from '@renderhall/ffmpeg';
 const PREFIX = 'renderhall-worker-';
 const THREADS = 4;
 const SPARE_BYTES = 100e6;
-const ABANDONED_AFTER_MS = 15 * 60_000;
+/** Soon enough that the step that was lost with a folder gets its room back before it runs out of attempts. */
+const ABANDONED_AFTER_MS = 60_000;
 
 export type StepFolder = Workspace & AsyncDisposable;
 
@@ -28,8 +29,7 @@ export class Scratch implements OnApplicationShutdown {
   }
 
   async open(signal: AbortSignal): Promise<StepFolder> {
-    // A worker that was frozen for long enough may have had its folder swept.
-    mkdirSync(this.own, { recursive: true, mode: 0o700 });
+    await this.restore();
     const dir = await mkdtemp(join(this.own, 'step-'));
     const remove = () => rm(dir, { recursive: true, force: true, maxRetries: 3 });
     return { dir, signal, threads: this.threads, cacheDir: join(this.own, 'cache'), [Symbol.asyncDispose]: remove };
@@ -49,8 +49,9 @@ export class Scratch implements OnApplicationShutdown {
 
   /** Shows other workers, and a health check, that this one lives. */
   async touch(): Promise<void> {
-    await writeFile(join(this.root, 'alive'), '');
+    await this.restore();
     await utimes(this.own, new Date(), new Date());
+    await writeFile(join(this.root, 'alive'), '');
   }
 
   /** Removes the folders of workers that were killed. */
@@ -66,5 +67,10 @@ export class Scratch implements OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     await rm(this.own, { recursive: true, force: true });
+  }
+
+  /** A worker that was frozen for long enough may have had its folder swept. */
+  private async restore(): Promise<void> {
+    await mkdir(this.own, { recursive: true, mode: 0o700 });
   }
 }
