@@ -1,13 +1,10 @@
 // Ten times the length, and ten times the scenes. Memory is the worker's peak and its largest program's, together.
-import { join } from 'node:path';
-import { input } from '../speed/inputs.js';
-import { ffmpeg, peakMegabytes, table, timed, watchChildren } from '../support/measure.js';
+import { input, smallFootage } from '../speed/inputs.js';
+import { peakMegabytes, table, timed, watchChildren } from '../support/measure.js';
 import { startStack } from '../support/stack.js';
 
 await using stack = await startStack();
-const [minute, footage] = [join(stack.home, 'minute.mp4'), join(stack.home, 'footage.mp4')];
-ffmpeg(['-i', input('long.mp4'), '-s', '640x360', '-preset', 'superfast', '-g', '30', '-c:a', 'copy'], minute);
-ffmpeg(['-stream_loop', '19', '-i', minute, '-c', 'copy'], footage);
+const footage = smallFootage(1200, stack.home);
 
 type Request = (size: number, video: string, still: string) => [tool: string, args: Record<string, unknown>];
 
@@ -28,9 +25,9 @@ async function measure(request: Request, size: number) {
   await using client = await stack.newClient();
   const [video = '', still = ''] = await client.add(footage, input('photo1.jpg'));
   await stack.restart('worker-1');
-  using programs = watchChildren(stack.pidOf('worker-1'));
+  using programs = watchChildren(() => stack.pidOf('worker-1'));
   const [seconds] = await timed(() => client.run(...request(size, video, still)));
-  return { seconds, megabytes: programs.megabytes + peakMegabytes(stack.pidOf('worker-1')) };
+  return { seconds, megabytes: programs.peak() + peakMegabytes(stack.pidOf('worker-1')) };
 }
 
 const print = table('Job', 'Time, s', 'Ratio', 'Memory, MB', 'Ratio');

@@ -3,9 +3,8 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Pool } from 'undici';
-import { requestFor } from '../../libs/mcp-files/src/testing/raw-rpc.js';
 import { medians, table } from '../support/measure.js';
-import { startStack } from '../support/stack.js';
+import { pollOf, startStack } from '../support/stack.js';
 
 const [STORED, POLLED, CONNECTIONS, SECONDS] = [100_000, 1000, 32, 5];
 
@@ -20,16 +19,12 @@ await stack.database.$executeRaw`
   FROM generate_series(1, ${STORED}) n`;
 const polled = await stack.database.job.findMany({ where: { state: 'running' }, select: { id: true } });
 
-const baseline = fork(join(import.meta.dirname, 'in-memory-server.ts'));
+const baseline = fork(join(import.meta.dirname, '../support/in-memory-server.ts'));
 using _ = { [Symbol.dispose]: () => void baseline.kill() };
 const [inMemory] = await once(baseline, 'message');
 
 async function rate(origin: string, ids: string[]): Promise<number> {
-  const capabilities = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
-  const requests = ids.map((taskId) => ({
-    path: '/mcp',
-    ...requestFor('tasks/get', { taskId }, { capabilities, token }),
-  }));
+  const requests = ids.map((taskId) => ({ path: '/mcp', ...pollOf(taskId, token) }));
   const pool = new Pool(origin, { connections: CONNECTIONS });
   const end = performance.now() + SECONDS * 1000;
   let sent = 0;

@@ -150,3 +150,11 @@ export function input(name: string): string {
   renameSync(join(folder, `part-${name}`), path);
   return path;
 }
+
+/** The long clip at 360p, repeated to at least this length. */
+export function smallFootage(seconds: number, folder: string): string {
+  const [minute, footage] = [join(folder, 'minute.mp4'), join(folder, 'footage.mp4')];
+  ffmpeg(['-i', input('long.mp4'), '-s', '640x360', '-preset', 'superfast', '-g', '30', '-c:a', 'copy'], minute);
+  ffmpeg(['-stream_loop', '-1', '-i', minute, '-t', `${seconds + 1}`, '-c', 'copy'], footage);
+  return footage;
+}

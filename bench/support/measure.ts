@@ -27,18 +27,26 @@ function read(path: string): string {
   }
 }
 
-/** The most memory that a process has ever held, in MB, as the kernel counts it. */
-export const peakMegabytes = (pid: number | string): number =>
-  Number(/VmHWM:\s+(\d+)/.exec(read(`/proc/${pid}/status`))?.[1] ?? 0) * 0.001_024;
+type Pid = number | string | undefined;
+const megabytesOf = (field: string, pid: Pid) =>
+  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(read(`/proc/${pid}/status`))?.[1] ?? 0) * 0.001_024;
 
-/** Samples a worker's programs twenty times a second, until it is disposed of, for the largest peak among them. */
-export function watchChildren(pid: number) {
-  const watch = { megabytes: 0, [Symbol.dispose]: () => clearInterval(timer) };
-  const timer = setInterval(() => {
-    const children = read(`/proc/${pid}/task/${pid}/children`).split(' ').filter(Boolean);
-    watch.megabytes = Math.max(watch.megabytes, ...children.map(peakMegabytes));
-  }, 50);
-  return watch;
+/** The most memory that a process has ever held, as the kernel counts it. */
+export const peakMegabytes = (pid: Pid): number => megabytesOf('VmHWM', pid);
+export const megabytesNow = (pid: Pid): number => megabytesOf('VmRSS', pid);
+
+/** Takes samples until it is disposed of. */
+export function sampleEvery(ms: number, take: () => number | Promise<number>) {
+  const samples: number[] = [];
+  const timer = setInterval(async () => samples.push(await take()), ms);
+  const peak = () => samples.reduce((most, each) => (each > most ? each : most), 0);
+  return { samples, peak, [Symbol.dispose]: () => clearInterval(timer) };
+}
+
+/** Samples the largest peak among a worker's programs. */
+export function watchChildren(pid: () => Pid) {
+  const children = () => read(`/proc/${pid()}/task/${pid()}/children`).split(' ');
+  return sampleEvery(50, () => Math.max(...children().map(peakMegabytes)));
 }
 
 /** Prints rows as a Markdown table, each as soon as it is known. */

@@ -1,4 +1,5 @@
 import { connect, LocalFile } from '@renderhall/mcp-files';
+import { requestFor } from '../../libs/mcp-files/src/testing/raw-rpc.js';
 import { buildApps } from '../../scripts/checkout.js';
 import { startPrivateStack } from '../../test/support/index.js';
 import { startSharedServers, stopShared } from '../../test/support/setup/shared.js';
@@ -35,6 +36,10 @@ export async function clientFor({ url, apiKey: token }: { url: string; apiKey: s
   return { url, token, env, mcp, run, add, [Symbol.asyncDispose]: () => mcp.close() };
 }
 export type Client = Awaited<ReturnType<typeof clientFor>>;
+
+/** A `tasks/get`, for a client that costs the machine less than the SDK's. */
+export const pollOf = (taskId: string, token: string) =>
+  requestFor('tasks/get', { taskId }, { capabilities: { extensions: { 'io.modelcontextprotocol/tasks': {} } }, token });
 
 type Settings = Record<string, string>;
 

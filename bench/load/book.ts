@@ -1,12 +1,12 @@
-// Reads a Markdown book into an M4B with the draft voice, and then again with one sentence corrected.
-// Usage: npm run bench:book -- [PAGES]
-import { mkdtempDisposableSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Reads a ten-hour Markdown book into an M4B with the draft voice, and kills the worker at 90%. Then reads it again
+// with one sentence corrected.
+// Usage: [PAGES=420] npm run bench:load -- book
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { peakMegabytes, table, timed, watchChildren } from './support/measure.js';
-import { startStack } from './support/stack.js';
+import { longJob } from '../support/long-job.js';
+import { startStack } from '../support/stack.js';
 
-const [pages = 300] = process.argv.slice(2).map(Number);
+const pages = Number(process.env.PAGES ?? 420);
 const PAGES_A_CHAPTER = 15;
 const SENTENCES_A_PAGE = 20;
 
@@ -65,45 +65,18 @@ const sentences = Array.from({ length: pages * SENTENCES_A_PAGE }, (_, n) => {
   const chapter = n / (SENTENCES_A_PAGE * PAGES_A_CHAPTER);
   return `${Number.isInteger(chapter) ? `# Chapter ${chapter + 1}\n\n` : ''}${sentence(n)}${n % 5 === 4 ? '\n\n' : ' '}`;
 });
-const drafts = {
-  Book: sentences,
-  'One sentence corrected': sentences.with((sentences.length >> 1) + 1, 'This one is new. '),
-};
+const corrected = sentences.with((sentences.length >> 1) + 1, 'This one is new. ');
 
 await using stack = await startStack();
-using folder = mkdtempDisposableSync(join(tmpdir(), 'renderhall-bench-'));
-const print = table(
-  'Run',
-  'Words',
-  'Hours',
-  'Time, s',
-  'Lines voiced',
-  'Size, MB',
-  'API peak, MB',
-  'Worker peak, MB',
-  'Largest program, MB',
-);
-for (const [name, draft] of Object.entries(drafts)) {
-  const [path, text] = [join(folder.path, 'book.md'), draft.join('')];
+
+async function read(draft: string[], killAt?: number) {
+  const [path, text] = [join(stack.home, 'book.md'), draft.join('')];
   writeFileSync(path, text);
   const [source] = await stack.add(path);
-  await stack.restart('worker-1');
-  using programs = watchChildren(stack.pidOf('worker-1'));
-  const [seconds, { jobId, outputs }] = await timed(() => stack.run('speak', { source, outputs: [{ format: 'm4b' }] }));
-  const steps = await stack.database.step.findMany({ where: { jobId, kind: 'speech' } });
-  const { duration = 0, size } = outputs[0]!;
-  const megabytes = [
-    size / 1e6,
-    peakMegabytes(stack.pidOf('api')),
-    peakMegabytes(stack.pidOf('worker-1')),
-    programs.megabytes,
-  ];
-  print(
-    name,
-    text.split(/\s+/).length,
-    (duration / 3600).toFixed(2),
-    seconds.toFixed(1),
-    steps.flatMap(({ spec }) => spec as unknown[]).length,
-    ...megabytes.map((each) => each.toFixed(0)),
-  );
+  const { steps, figures } = await longJob(stack, 'speak', { source, outputs: [{ format: 'm4b' }] }, killAt);
+  const voiced = steps.filter(({ kind }) => kind === 'speech').flatMap(({ spec }) => spec as unknown[]);
+  console.table({ words: text.split(/\s+/).length, 'lines voiced': voiced.length, ...figures });
 }
+
+await read(sentences, 0.9);
+await read(corrected);
