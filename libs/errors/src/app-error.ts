@@ -1,5 +1,7 @@
 import { ERRORS, type ErrorCode } from './catalogue.js';
 
+const MAX_MESSAGE_LENGTH = 8000;
+
 /** An error as callers see it and as rows store it. */
 export type Failure = { code: ErrorCode; message: string };
 
@@ -12,7 +14,7 @@ export class AppError extends Error {
     message: string,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(fit(message), options);
   }
 
   /** Anything unforeseen is our fault, and its text is not for the caller. */
@@ -28,4 +30,11 @@ export class AppError extends Error {
   get failure(): Failure {
     return { code: this.code, message: this.message };
   }
+}
+
+/** A message can quote the caller's own text, of any length, and Postgres holds no NUL or half a surrogate pair. */
+function fit(message: string): string {
+  const half = MAX_MESSAGE_LENGTH / 2;
+  const short = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, half)}…${message.slice(1 - half)}` : message;
+  return short.replaceAll('\0', '\uFFFD').toWellFormed();
 }

@@ -20,8 +20,10 @@ export const ERRORS = {
   PROVIDER_UNAVAILABLE: { retryable: true, meaning: 'A provider could not be reached, or was too busy.' },
   CHECK_FAILED: { retryable: true, meaning: 'A rendered file did not match its plan, so it was not published.' },
   RENDER_FAILED: { retryable: true, meaning: 'ffmpeg failed or stopped making progress.' },
-  DISK_FULL: { retryable: true, meaning: 'A worker had too little scratch space.' },
+  DISK_FULL: { retryable: true, meaning: 'The server had too little scratch space.' },
   STORAGE_UNAVAILABLE: { retryable: true, meaning: 'The bucket could not be read or written.' },
+  DATABASE_UNAVAILABLE: { retryable: true, meaning: 'Postgres could not be reached, or was too busy.' },
+  QUEUE_UNAVAILABLE: { retryable: true, meaning: 'Valkey could not be reached.' },
   WORKER_LOST: { retryable: false, meaning: 'Workers died repeatedly while running the job.' },
   INTERNAL: { retryable: true, meaning: 'A fault in the server. Its log has the cause.' },
 } as const satisfies Record<string, { retryable: boolean; meaning: string }>;

@@ -52,7 +52,8 @@ export async function startStack(supervisor: Supervisor, environment: NodeJS.Pro
   );
   // Written first, so that whoever sees /readyz answer finds them.
   home.writeAddresses({ ...addresses, settings: Object.fromEntries(kept) });
-  await supervisor.start([api(settings, origin), ...workers]);
+  const scratch = { RENDERHALL_SCRATCH: home.subfolder('scratch', 'api') };
+  await supervisor.start([api({ ...settings, ...scratch }, origin), ...workers]);
   return { ...addresses, publicUrl: config.api.publicUrl, settings };
 }
 
