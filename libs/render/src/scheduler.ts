@@ -8,6 +8,8 @@ import { RENDERER_VERSION } from './work-cache.js';
 
 /** Less work than this, in CPU seconds, is quicker done in one step than shared out. */
 const SMALL_JOB_COST = 3;
+/** One batch alone gains nothing from a step of its own, unless it is too much to lose with a failed upload. */
+const LONE_BATCH_COST = 120;
 
 export const batchCost = (batch: Work[]): number => batch.reduce((sum, work) => sum + costOf(work), 0);
 
@@ -40,7 +42,7 @@ export class Scheduler {
     const plan = await this.planner.plan(job, options, context);
     const { missing } = await this.maker.sift<Work>(plan.batches, context);
     const cost = batchCost(missing.flat());
-    const isSmall = missing.length < 2 || cost < SMALL_JOB_COST;
+    const isSmall = cost < (missing.length > 1 ? SMALL_JOB_COST : LONE_BATCH_COST);
     const root: NewStep = {
       kind: 'finish',
       queue: 'encode',
