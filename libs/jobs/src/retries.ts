@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, newId, type Prisma } from '@renderhall/database';
+import { Database, newId, Prisma } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { Dispatcher } from './dispatcher.js';
 import { JobStore } from './job-store.js';
@@ -30,6 +30,11 @@ export class Retries {
       const running = await tx.job.findFirst({ where: { retryOf, finishedAt: null }, select: { id: true } });
       if (running) return running.id;
 
+      // A file that never arrived is fetched again.
+      await tx.asset.updateMany({
+        where: { inputOf: { some: { jobId: retryOf } }, state: 'failed', pending: { not: Prisma.DbNull } },
+        data: { state: 'probing', error: Prisma.DbNull },
+      });
       const inputs = await tx.$queryRaw<{ id: string; state: string; isPending: boolean }[]>`
         SELECT id, state, pending IS NOT NULL AS "isPending" FROM "Asset"
         WHERE id IN (SELECT "assetId" FROM "JobInput" WHERE "jobId" = ${retryOf}) FOR KEY SHARE`;
