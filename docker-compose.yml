@@ -24,8 +24,8 @@ x-app: &app
     RENDERHALL_PUBLIC_URL:
   read_only: true
   tmpfs: ['/tmp:size=256m']
-  # Files that settings name, such as RENDERHALL_MODELS=config/models.json.
-  volumes: ['secrets:/secrets:ro', './config:/app/config:ro']
+  # Files that settings name, such as RENDERHALL_MODELS=config/models.json. Each replica has a scratch volume of its own.
+  volumes: ['secrets:/secrets:ro', './config:/app/config:ro', /scratch]
   # A worker hands its steps back at once, and the API gives transfers 8 s.
   stop_grace_period: 30s
   depends_on:
@@ -55,8 +55,6 @@ services:
   worker:
     <<: *app
     command: [node, --heap-growing-percent=20, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
-    # Unnamed, so that each replica has a scratch volume of its own.
-    volumes: ['secrets:/secrets:ro', './config:/app/config:ro', /scratch]
     mem_limit: ${RENDERHALL_WORKER_MEMORY:-16g}
     # With 0 it may use every core, but it gives way to the other services.
     cpus: ${RENDERHALL_WORKER_CPUS:-0}

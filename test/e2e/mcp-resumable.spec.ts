@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { UploadSweeper } from '@renderhall/assets';
 import { listedDownloads, RESUMABLE } from '@renderhall/mcp-files';
+import { contentOf, UploadGone } from '@renderhall/storage';
 import { Upload } from 'tus-js-client';
 import { brokenUpload } from './mcp-broken-upload.js';
 import { noise } from './mcp-media.js';
@@ -8,6 +9,7 @@ import { useSharedServer } from './mcp-server.js';
 import { bytesAt, fileInput, sha256, tusAt } from './mcp-wire.js';
 
 const PART = 8e6;
+const X = contentOf(Buffer.from('x'));
 const server = useSharedServer();
 let account, replicas;
 beforeAll(async () => {
@@ -69,8 +71,7 @@ describe('create_upload', () => {
     await new UploadSweeper(server.database, server.objects).sweep();
     expect((await assetOf(assetId)).error.code).toBe('NOT_FOUND');
     expect(await Array.fromAsync(server.objects.list(`uploads/${id}/`))).toEqual([]);
-    const part = { index: 0, size: 1, open: () => Buffer.from('x') };
-    await expect(server.objects.multipart(progress.multipart, AbortSignal.timeout(400)).send(part)).rejects.toThrow();
+    await expect(server.objects.multipart(progress.multipart).send(0, X)).rejects.toBeInstanceOf(UploadGone);
   });
 });
 
@@ -113,14 +114,17 @@ describe('tus', () => {
     await expectToHold(assetId, rivals[statuses.indexOf(204)]);
   });
 
-  it('starts again, and publishes nothing, if the bucket has lost the parts', async () => {
+  it.each([
+    ['a part', ({ multipart }) => server.objects.multipart(multipart).send(0, X)],
+    ['the upload', ({ multipart }) => server.objects.multipart(multipart).abort()],
+    ['the bytes after the last part', ({ tailKey }) => server.objects.delete([tailKey])],
+  ])('starts again, and publishes nothing, if the bucket has lost %s', async (_, lose) => {
     const { bytes } = noise(PART + 1000);
     const { assetId, resumableUrl } = await account.tool('create_upload', { size: bytes.length });
     const tus = tusAt(resumableUrl);
-    await tus.patch(0, bytes.subarray(0, PART));
-    const { progress } = await server.database.upload.findUnique({ where: { assetId } });
-    await server.objects.multipart(progress.multipart).send({ index: 0, size: 1, open: () => Buffer.from('x') });
-    await tus.patch(PART, bytes.subarray(PART));
+    await tus.patch(0, bytes.subarray(0, PART + 1));
+    await lose((await server.database.upload.findUnique({ where: { assetId } })).progress);
+    await tus.patch(PART + 1, bytes.subarray(PART + 1));
     expect([await tus.offset(), (await assetOf(assetId, 0)).state]).toEqual([0, 'uploading']);
     await tus.patch(0, bytes);
     await expectToHold(assetId, bytes);

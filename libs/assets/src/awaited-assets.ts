@@ -65,7 +65,7 @@ export class AwaitedAssets {
     const isSame = Number(upload.size) === file.size && upload.fingerprint === fingerprint;
     const chosen = { name: assetName(file.name), size: file.size, fingerprint };
     if (isSame && chosen.name === upload.name) return;
-    await this.resumable.change(upload, () => ({ ...chosen, ...(!isSame && NO_PROGRESS) }));
+    await this.resumable.change(upload, { ...chosen, ...(!isSame && NO_PROGRESS) });
   }
 
   /** Refuses a file that is over a limit, before its bytes are read. A call's file was judged with its call. */

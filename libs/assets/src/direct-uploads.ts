@@ -1,8 +1,6 @@
-import { buffer } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
-import { sniffType } from '@renderhall/mcp-files';
 import { ObjectStore, Presigner, type MultipartName } from '@renderhall/storage';
-import { SNIFF_BYTES } from './meter.js';
+import { sniffStored } from './meter.js';
 
 /** S3's largest part. A larger file goes through the API. */
 const MAX_BYTES = 5 * 1024 ** 3;
@@ -28,7 +26,6 @@ export class DirectUploads {
     if (tag) await multipart.complete([tag]);
     const size = (await this.objects.head(name.key))?.size;
     if (!size) return undefined;
-    const opening = await this.objects.get(name.key, { range: { start: 0, end: Math.min(size, SNIFF_BYTES) - 1 } });
-    return { objectKey: name.key, size, foundType: await sniffType(await buffer(opening)) };
+    return { objectKey: name.key, size, foundType: await sniffStored(this.objects, name.key, size) };
   }
 }

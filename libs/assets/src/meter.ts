@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { sniffType } from '@renderhall/mcp-files';
+import type { ObjectStore } from '@renderhall/storage';
 
-export const SNIFF_BYTES = 4100;
+const SNIFF_BYTES = 4100;
+
+/** The type of an object whose first bytes passed through some other process. */
+export async function sniffStored(objects: ObjectStore, key: string, size: number): Promise<string | undefined> {
+  return sniffType(await buffer(await objects.get(key, { range: { start: 0, end: Math.min(size, SNIFF_BYTES) - 1 } })));
+}
 
 /** Hashes bytes and notes their type as they pass, so that nothing has to read them again. */
 export class Meter {

@@ -2,17 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Quotas } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
-import { Database, Prisma, type Upload } from '@renderhall/database';
+import { Database, Locks, Prisma, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
-import { sniffType } from '@renderhall/mcp-files';
-import { cutIntoParts, ObjectStore, partBytesFor } from '@renderhall/storage';
-import pLimit from 'p-limit';
-import { SNIFF_BYTES } from './meter.js';
+import { ObjectMissing, ObjectStore, partBytesFor, UploadGone, type Content } from '@renderhall/storage';
+import { sniffStored } from './meter.js';
 import { hashOn, progressOf, sha256Of, type Progress } from './upload-progress.js';
 import { folderOf, Uploads, writable } from './uploads.js';
-
-/** Inside a transaction's time limit. */
-const PART_MS = 50_000;
 
 export const NO_PROGRESS = { progress: Prisma.DbNull, receivedBytes: 0 };
 
@@ -21,12 +16,10 @@ export const overtaken = () => new AppError('UPLOAD_CONFLICT', 'The upload has m
 /** Uploads that survive a break. All their state is in the row, so any replica can take the next bytes. */
 @Injectable()
 export class ResumableUploads {
-  /** Each change holds a database connection while it writes to the bucket, and the pool has ten. */
-  private readonly turns = pLimit(5);
-
   constructor(
     private readonly config: Config,
     private readonly db: Database,
+    private readonly locks: Locks,
     private readonly objects: ObjectStore,
     private readonly uploads: Uploads,
     private readonly quotas: Quotas,
@@ -36,25 +29,20 @@ export class ResumableUploads {
   async append(upload: Upload, body: AsyncIterable<Buffer> | Buffer[]): Promise<Upload> {
     if (upload.isWhole) return upload;
     const most = Number(upload.size ?? (await this.mostOfUnknownSize(upload)));
-    const begun = upload.progress ? upload : await this.begin(upload, partBytesFor(most));
-    const { tags, partBytes, tailKey } = progressOf(begun)!;
-    const tail = tailKey ? await this.objects.get(tailKey) : [];
-    async function* unsent() {
-      yield* tail;
-      yield* body;
-    }
-
-    let saving = Promise.resolve(begun);
+    let saved = upload.progress ? upload : await this.begin(upload, partBytesFor(most));
+    const { tags, partBytes, tailKey } = progressOf(saved)!;
+    const cut = { partBytes, leastBytes: 0, mostBytes: most - tags.length * partBytes };
     try {
-      // One part is saved while the next arrives.
-      for await (const bytes of cutIntoParts(unsent(), most - tags.length * partBytes, partBytes, 0)) {
-        saving = this.save(await saving, bytes);
-        saving.catch(() => {});
-      }
-    } finally {
-      await saving;
+      await this.objects.spool.forEachPart(this.afterTail(tailKey, body), cut, async (part) => {
+        saved = await this.save(saved, part);
+      });
+    } catch (error) {
+      if (!(error instanceof ObjectMissing || error instanceof UploadGone)) throw error;
+      // Unless a rival has moved on, the bucket has lost what was stored, and the sender has to start again.
+      await this.change(saved, NO_PROGRESS);
+      throw overtaken();
     }
-    return this.settle(await saving);
+    return this.settle(saved);
   }
 
   /** Makes the upload whole if all its bytes are stored. Safe to repeat, so a crash just before it loses nothing. */
@@ -63,71 +51,80 @@ export class ResumableUploads {
     if (upload.isWhole || !progress || upload.receivedBytes !== upload.size) return upload;
     if (progress.tailKey) return this.append(upload, []);
 
-    const { multipart, tags, opening } = progress;
+    const { multipart, tags } = progress;
     await this.objects.multipart(multipart).complete(tags);
     const size = Number(upload.size);
     // The bucket has lost a part, so the sender has to start again.
-    if ((await this.objects.head(multipart.key))?.size !== size) return this.change(upload, () => NO_PROGRESS);
+    if ((await this.objects.head(multipart.key))?.size !== size) return this.change(upload, NO_PROGRESS);
     const measured = {
       size,
       sha256: await sha256Of(progress),
-      foundType: await sniffType(Buffer.from(opening, 'base64')),
+      foundType: await sniffStored(this.objects, multipart.key, size),
     };
     await this.uploads.finish(upload.id, { objectKey: multipart.key, ...measured });
     return this.db.upload.findUniqueOrThrow({ where: { id: upload.id } });
   }
 
-  /**
-   * Runs `write` under the row's lock, and only if nobody has changed the row since it was read. The lock covers
-   * one part, never a wait for the sender, so a dead connection or a dead replica keeps nobody out.
-   */
-  change({ id, version }: Upload, write: () => Prisma.UploadUpdateInput | Promise<Prisma.UploadUpdateInput>) {
-    return this.turns(() =>
-      this.db.$transaction(async (tx) => {
-        const { count } = await tx.upload.updateMany({
-          where: { ...writable(id), version },
-          data: { version: version + 1 },
-        });
-        if (count === 0) throw overtaken();
-        return tx.upload.update({ where: { id }, data: await write() });
-      }),
-    );
+  /** Writes to the row only if nobody has changed it since it was read. */
+  async change({ id, version }: Upload, data: Prisma.UploadUpdateManyMutationInput): Promise<Upload> {
+    const where = { ...writable(id), version };
+    const [changed] = await this.db.upload.updateManyAndReturn({ where, data: { ...data, version: version + 1 } });
+    if (!changed) throw overtaken();
+    return changed;
   }
 
   private async mostOfUnknownSize({ accountId }: Upload): Promise<number> {
     return Math.min(this.config.limits.fileBytes, Math.max(1, await this.quotas.roomOf(accountId)));
   }
 
-  private begin(upload: Upload, partBytes: number): Promise<Upload> {
-    return this.change(upload, async () => {
-      const multipart = await this.objects.beginMultipart(folderOf(upload.id) + randomUUID());
-      return { progress: { multipart, partBytes, tags: [], opening: '' } satisfies Progress };
-    });
+  private async begin(upload: Upload, partBytes: number): Promise<Upload> {
+    const multipart = await this.objects.beginMultipart(folderOf(upload.id) + randomUUID());
+    return this.change(upload, { progress: { multipart, partBytes, tags: [] } satisfies Progress });
+  }
+
+  private async *afterTail(tailKey: string | undefined, body: AsyncIterable<Buffer> | Buffer[]) {
+    if (tailKey) yield* (await this.objects.get(tailKey)) as AsyncIterable<Buffer>;
+    yield* body;
   }
 
   /** `bytes` start where the last part ends. Too few for a part become the new tail. */
-  private async save(upload: Upload, bytes: Buffer): Promise<Upload> {
+  private async save(upload: Upload, bytes: Content): Promise<Upload> {
     const { tailKey: oldTail, ...progress } = progressOf(upload)!;
-    const { multipart, partBytes, tags, hashState } = progress;
-    if (bytes.length === 0) return upload;
-    if (tags.length === 0) progress.opening = bytes.toString('base64', 0, SNIFF_BYTES);
-    const receivedBytes = BigInt(tags.length * partBytes + bytes.length);
+    if (bytes.size === 0) return upload;
+    const receivedBytes = BigInt(progress.tags.length * progress.partBytes + bytes.size);
+    const record = (more: Partial<Progress>) =>
+      this.change(upload, { receivedBytes, progress: { ...progress, ...more } });
 
-    const saved = await this.change(upload, async () => {
-      const signal = AbortSignal.timeout(PART_MS);
-      if (bytes.length < partBytes && receivedBytes !== upload.size) {
-        const tailKey = folderOf(upload.id) + randomUUID();
-        await this.objects.putBuffer(tailKey, bytes, { signal });
-        return { receivedBytes, progress: { ...progress, tailKey } };
-      }
-      const part = { index: tags.length, size: bytes.length, open: () => bytes };
-      const [tag, state] = await Promise.all([
-        this.objects.multipart(multipart, signal).send(part),
-        hashOn(hashState, bytes),
-      ]);
-      return { receivedBytes, progress: { ...progress, tags: [...tags, tag], hashState: state } };
-    });
+    const isTail = bytes.size < progress.partBytes && receivedBytes !== upload.size;
+    const saved = isTail
+      ? await record(await this.storeTail(upload, bytes))
+      : await this.exclusively(upload, async (signal) => record(await this.storePart(progress, bytes, signal)));
     if (oldTail) await this.objects.delete([oldTail]);
     return saved;
+  }
+
+  /**
+   * Keeps a rival from overwriting a part that has been recorded. The lock covers one part, never a wait for the
+   * sender, so a dead connection or a dead replica keeps nobody out.
+   */
+  private exclusively({ id, version }: Upload, write: (signal: AbortSignal) => Promise<Upload>): Promise<Upload> {
+    return this.objects.spool.inTurn(() =>
+      this.locks.holding(id, async (signal) => {
+        if ((await this.db.upload.count({ where: { ...writable(id), version } })) === 0) throw overtaken();
+        return write(signal);
+      }),
+    );
+  }
+
+  private async storeTail({ id }: Upload, bytes: Content) {
+    const tailKey = folderOf(id) + randomUUID();
+    await this.objects.put(tailKey, bytes);
+    return { tailKey };
+  }
+
+  private async storePart({ multipart, tags, hashState }: Progress, bytes: Content, signal: AbortSignal) {
+    const sending = this.objects.multipart(multipart, signal).send(tags.length, bytes);
+    const [tag, state] = await Promise.all([sending, hashOn(hashState, bytes)]);
+    return { tags: [...tags, tag], hashState: state };
   }
 }

@@ -1,9 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Upload } from '@renderhall/database';
-import type { MultipartName } from '@renderhall/storage';
+import type { Content, MultipartName } from '@renderhall/storage';
 import { createSHA256, type IHasher } from 'hash-wasm';
-
-const SLICE_BYTES = 1e6;
 
 /** What a resumable upload has stored: equal parts in order, and then perhaps less than a part. */
 export type Progress = {
@@ -12,8 +10,7 @@ export type Progress = {
   tags: string[];
   /** The object that holds the bytes after the last part, until there are enough for another. */
   tailKey?: string;
-  /** In base64: the first bytes of the file, and SHA-256's state after the last part. */
-  opening: string;
+  /** SHA-256's state after the last part, in base64. */
   hashState?: string;
 };
 
@@ -25,11 +22,10 @@ const shared = createSHA256();
 
 const resume = (hash: IHasher, state?: string) => (state ? hash.load(Buffer.from(state, 'base64')) : hash.init());
 
-export async function hashOn(state: string | undefined, bytes: Buffer): Promise<string | undefined> {
+export async function hashOn(state: string | undefined, part: Content): Promise<string | undefined> {
   const hash = await shared;
-  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-    const slice = bytes.subarray(at, at + SLICE_BYTES);
-    state = Buffer.from(resume(hash, state).update(slice).save()).toString('base64');
+  for await (const chunk of part.open() as AsyncIterable<Buffer>) {
+    state = Buffer.from(resume(hash, state).update(chunk).save()).toString('base64');
     await breathe();
   }
   return state;

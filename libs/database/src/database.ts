@@ -2,6 +2,11 @@ import { Injectable, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { PrismaPg } from '@prisma/adapter-pg';
 import { Config } from '@renderhall/config';
 import { PrismaClient, type Prisma } from './generated/client.js';
+import { Locks } from './locks.js';
+import { LONGEST_WAIT_MS, poolOptions } from './pool-options.js';
+
+/** How long a transaction may wait between statements. */
+const IDLE_MS = 15_000;
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -9,9 +14,9 @@ export type Transaction = Prisma.TransactionClient;
 export class Database extends PrismaClient implements OnApplicationShutdown {
   constructor(config: Config) {
     super({
-      adapter: new PrismaPg({ connectionString: config.databaseUrl, connectionTimeoutMillis: 10_000 }),
+      adapter: new PrismaPg(poolOptions(config.databaseUrl, IDLE_MS)),
       // Prisma's 2 s and 5 s are too short for a plan of thousands of steps on a machine busy encoding.
-      transactionOptions: { maxWait: 10_000, timeout: 60_000 },
+      transactionOptions: { maxWait: 10_000, timeout: LONGEST_WAIT_MS },
     });
   }
 
@@ -20,5 +25,5 @@ export class Database extends PrismaClient implements OnApplicationShutdown {
   }
 }
 
-@Module({ providers: [Database], exports: [Database] })
+@Module({ providers: [Database, Locks], exports: [Database, Locks] })
 export class DatabaseModule {}

@@ -13,4 +13,5 @@ export type {
   Worker,
 } from './generated/client.js';
 export { newId } from './ids.js';
+export { Locks } from './locks.js';
 export { migrate } from './migrate.js';

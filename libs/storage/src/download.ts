@@ -2,7 +2,7 @@ import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { answer, ignoring, ObjectMissing, unavailable, type Bucket } from './bucket.js';
-import { passing } from './spent-buffers.js';
+import { passing, READ_BYTES } from './spent-buffers.js';
 
 /** As in HTTP: `end` is the last byte wanted, and defaults to the object's last. */
 export type ByteRange = { start: number; end?: number };
@@ -34,7 +34,7 @@ export async function download(bucket: Bucket, key: string, timeoutMs: number, o
   }
 
   const chunks = new Readable({
-    highWaterMark: 1024 * 1024,
+    highWaterMark: READ_BYTES,
     read() {
       timer ??= watch();
       body.resume();

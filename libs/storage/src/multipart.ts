@@ -6,15 +6,18 @@ import {
   UploadPartCommand,
 } from '@aws-sdk/client-s3';
 import { AppError } from '@renderhall/errors';
-import { Readable } from 'node:stream';
-import pRetry from 'p-retry';
 import { answer, ignoring, type Bucket } from './bucket.js';
-
-/** `open` is called for each try, because a stream can be read only once. */
-export type Part = { index: number; size: number; open: () => Buffer | Readable };
+import { sendContent, type Content } from './content.js';
 
 /** All that another process needs to carry on with a multipart upload. */
 export type MultipartName = { key: string; id: string };
+
+/** The bucket answered, and has no such multipart upload: it was completed, or aborted by a lifecycle rule. */
+export class UploadGone extends AppError {
+  constructor() {
+    super('STORAGE_UNAVAILABLE', 'The bucket dropped an unfinished upload. Try again.');
+  }
+}
 
 /** One multipart upload. Disposing of it stops its requests and, unless it was completed, aborts it. */
 export class MultipartUpload implements AsyncDisposable {
@@ -39,13 +42,17 @@ export class MultipartUpload implements AsyncDisposable {
   }
 
   /** Gives the part's tag, which `complete` needs. */
-  send(part: Part): Promise<string> {
-    return pRetry(() => this.trySend(part), {
-      retries: 3,
-      minTimeout: 500,
-      signal: this.signal,
-      shouldRetry: ({ error }) => error instanceof AppError,
-    });
+  async send(index: number, part: Content): Promise<string> {
+    const sent = await sendContent(
+      part,
+      (body, abortSignal) => {
+        const command = new UploadPartCommand({ ...this.id, PartNumber: index + 1, ...body });
+        return this.bucket.client.send(command, { abortSignal }).catch(ignoring('NoSuchUpload'));
+      },
+      this.signal,
+    );
+    if (!sent) throw new UploadGone();
+    return sent.ETag!;
   }
 
   /** The tag of the first part, for when someone else has sent it. */
@@ -74,21 +81,5 @@ export class MultipartUpload implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.disposed.abort();
     if (!this.completed) await this.abort();
-  }
-
-  private async trySend({ index, size, open }: Part): Promise<string> {
-    // The SDK would hash a buffer to sign it, and the bucket would hash it again.
-    const opened = open();
-    const Body = opened instanceof Readable ? opened : Readable.from([opened]);
-    // The SDK does not listen for a failing body, and would wait for the rest of it.
-    const unreadable = new AbortController();
-    Body.on('error', (error) => unreadable.abort(error));
-    const abortSignal = AbortSignal.any([this.signal, unreadable.signal]);
-    try {
-      const command = new UploadPartCommand({ ...this.id, PartNumber: index + 1, Body, ContentLength: size });
-      return (await answer(this.bucket.client.send(command, { abortSignal }), abortSignal)).ETag!;
-    } finally {
-      Body.destroy();
-    }
   }
 }

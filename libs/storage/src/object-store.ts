@@ -7,11 +7,13 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { answer, ignoring, openBucket, unavailable, type Bucket } from './bucket.js';
+import { contentOf, type Content } from './content.js';
 import { download, type GetOptions } from './download.js';
 import { MultipartUpload, type MultipartName } from './multipart.js';
 import { Presigner } from './presigner.js';
+import { Spool } from './spool.js';
 import { abortUploadsBefore } from './stale-uploads.js';
-import { uploadBuffer, uploadFile, uploadStream, type PutFileOptions, type PutOptions, type Size } from './upload.js';
+import { uploadFile, uploadStream, uploadWhole, type PutFileOptions, type PutOptions, type Size } from './upload.js';
 
 export type StoredObject = { key: string; size: number; modifiedAt: Date };
 
@@ -21,27 +23,35 @@ export type StoredObject = { key: string; size: number; modifiedAt: Date };
  */
 @Injectable()
 export class ObjectStore implements OnApplicationShutdown {
+  readonly spool: Spool;
   private readonly bucket: Bucket;
   private readonly downloads: Bucket;
   private readonly timeoutMs: number;
 
-  constructor({ s3 }: Config) {
+  constructor({ s3, worker }: Config) {
+    this.spool = new Spool(worker.scratch);
     this.timeoutMs = s3.timeoutMs;
     this.bucket = openBucket(s3, s3.timeoutMs);
     this.downloads = openBucket(s3, 0);
   }
 
+  put(key: string, content: Content, options: PutOptions = {}): Promise<void> {
+    return uploadWhole(this.bucket, key, content, options);
+  }
+
   putBuffer(key: string, bytes: Uint8Array, options: PutOptions = {}): Promise<void> {
-    return uploadBuffer(this.bucket, key, bytes, options);
+    return this.put(key, contentOf(bytes), options);
   }
 
   /** Stores nothing, and throws UPLOAD_INCOMPLETE, unless `source` holds `size` bytes. A failure destroys it. */
   async putStream(key: string, source: Readable, size: Size, options: PutOptions = {}): Promise<number> {
-    const sent = await uploadStream(this.bucket, key, source, size, options).catch((error: unknown) => {
-      source.destroy();
-      options.signal?.throwIfAborted();
-      throw error;
-    });
+    const sent = await uploadStream(this.bucket, key, source, size, { ...options, spool: this.spool }).catch(
+      (error: unknown) => {
+        source.destroy();
+        options.signal?.throwIfAborted();
+        throw error;
+      },
+    );
     await this.confirm(key, sent, options.signal);
     return sent;
   }

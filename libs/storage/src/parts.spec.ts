@@ -1,7 +1,6 @@
 import { expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Readable } from 'node:stream';
-import { cutIntoParts, partBytesFor } from './parts.js';
+import { partBytesFor } from './parts.js';
 
 it('keeps any object up to 5 TB within the limits of S3', async () => {
   await fc.assert(
@@ -16,20 +15,4 @@ it('keeps any object up to 5 TB within the limits of S3', async () => {
 
 it('needs parts of only 16 MB for the largest upload', () => {
   expect(partBytesFor(100e9)).toBe(16e6);
-});
-
-it('cuts any chunks into equal parts, each intact while the next is gathered', async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.uint8Array()), fc.integer({ min: 1, max: 9 }), async (chunks, partBytes) => {
-      const whole = Buffer.concat(chunks);
-      const copies: Buffer[] = [];
-      let previous: Buffer | undefined;
-      for await (const part of cutIntoParts(Readable.from(chunks), whole.length, partBytes)) {
-        if (previous) copies.push(Buffer.from(previous));
-        previous = part;
-      }
-      expect(copies.filter(({ length }) => length !== partBytes)).toEqual([]);
-      expect(Buffer.concat([...copies, previous!])).toEqual(whole);
-    }),
-  );
 });

@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const COLLECT_EVERY_BYTES = 8e6;
+export const READ_BYTES = 256 * 1024;
 
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
@@ -24,7 +25,7 @@ export function passing<Chunk extends Uint8Array>(chunk: Chunk): Chunk {
 
 /** A stream of a file's bytes, or of those from `start` to `end`, whose chunks are counted. */
 export function readFileRange(path: string, range: { start?: number; end?: number } = {}): Readable {
-  const stream = createReadStream(path, { ...range, highWaterMark: 256 * 1024 });
+  const stream = createReadStream(path, { ...range, highWaterMark: READ_BYTES });
   // Listening would start the flow before its reader is there.
   return stream.pause().on('data', (chunk) => passing(chunk as Buffer));
 }

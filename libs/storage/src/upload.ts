@@ -1,11 +1,12 @@
 import { PutObjectCommand } from '@aws-sdk/client-s3';
-import { readFile } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import pLimit from 'p-limit';
-import { answer, type Bucket } from './bucket.js';
+import type { Bucket } from './bucket.js';
+import { sendContent, type Content } from './content.js';
 import { MultipartUpload } from './multipart.js';
-import { cutIntoParts, partBytesFor } from './parts.js';
+import { partBytesFor } from './parts.js';
 import { readFileRange } from './spent-buffers.js';
+import type { Spool } from './spool.js';
 
 export type Size = number | { atMost: number };
 export type PutOptions = { signal?: AbortSignal };
@@ -13,41 +14,47 @@ export type PutFileOptions = PutOptions & { onProgress?: (sentBytes: number, siz
 
 const SINGLE_PUT_BYTES = 5 * 1024 * 1024;
 
-export async function uploadBuffer(bucket: Bucket, key: string, bytes: Uint8Array, { signal }: PutOptions) {
-  const command = new PutObjectCommand({ Bucket: bucket.name, Key: key, Body: bytes });
-  await answer(bucket.client.send(command, { abortSignal: signal }), signal);
+export async function uploadWhole({ client, name }: Bucket, key: string, content: Content, { signal }: PutOptions) {
+  await sendContent(
+    content,
+    (body, abortSignal) => client.send(new PutObjectCommand({ Bucket: name, Key: key, ...body }), { abortSignal }),
+    signal,
+  );
 }
 
-/** Each part is gathered before it is sent, so it can be retried, and a slow sender never idles a request. */
-export async function uploadStream(bucket: Bucket, key: string, source: Readable, size: Size, options: PutOptions) {
-  const [least, most] = typeof size === 'number' ? [size, size] : [0, size.atMost];
-  const parts = cutIntoParts(source, most, partBytesFor(most), least);
+/** Gives the size. A small file takes no turn, so it never waits behind the parts of large ones. */
+export async function uploadStream(
+  bucket: Bucket,
+  key: string,
+  source: Readable,
+  size: Size,
+  { spool, signal }: PutOptions & { spool: Spool },
+): Promise<number> {
+  const [leastBytes, mostBytes] = typeof size === 'number' ? [size, size] : [0, size.atMost];
+  const cut = { partBytes: partBytesFor(mostBytes), leastBytes, mostBytes };
   // An error raised before the first read is not lost: iterating throws it.
   source.on('error', () => {});
-  if (options.signal) addAbortSignal(options.signal, source);
+  if (signal) addAbortSignal(signal, source);
 
-  if (least === most && most <= SINGLE_PUT_BYTES) {
-    for await (const whole of parts) await uploadBuffer(bucket, key, whole, options);
-    return most;
+  if (leastBytes === mostBytes && mostBytes <= SINGLE_PUT_BYTES) {
+    await spool.forEachPart(source, cut, (whole) => uploadWhole(bucket, key, whole, { signal }));
+    return mostBytes;
   }
 
-  await using upload = await MultipartUpload.begin(bucket, key, options.signal);
-  const tags: Promise<string>[] = [];
+  await using upload = await MultipartUpload.begin(bucket, key, signal);
+  const tags: string[] = [];
   let sentBytes = 0;
-  for await (const bytes of parts) {
-    await tags.at(-1);
-    const sending = upload.send({ index: tags.length, size: bytes.length, open: () => bytes });
-    sending.catch((error: Error) => source.destroy(error));
-    tags.push(sending);
-    sentBytes += bytes.length;
-  }
-  await upload.complete(await Promise.all(tags));
+  await spool.forEachPart(source, cut, async (part) => {
+    tags.push(await spool.inTurn(() => upload.send(tags.length, part)));
+    sentBytes += part.size;
+  });
+  await upload.complete(tags);
   return sentBytes;
 }
 
 export async function uploadFile(bucket: Bucket, key: string, path: string, size: number, options: PutFileOptions) {
   if (size <= SINGLE_PUT_BYTES) {
-    await uploadBuffer(bucket, key, await readFile(path), options);
+    await uploadWhole(bucket, key, { size, open: () => readFileRange(path) }, options);
     options.onProgress?.(size, size);
     return;
   }
@@ -60,7 +67,7 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   const tags = await pLimit(4).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
     const open = () => readFileRange(path, { start, end: start + length - 1 });
-    const tag = await upload.send({ index, size: length, open });
+    const tag = await upload.send(index, { size: length, open });
     sentBytes += length;
     options.onProgress?.(sentBytes, size);
     return tag;

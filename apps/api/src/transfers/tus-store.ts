@@ -31,7 +31,7 @@ export class TusStore extends DataStore {
     const upload = await this.open.transform(ticket);
     if (upload.size !== null || upload.receivedBytes > size) throw overtaken();
     await this.awaited.reserve(upload, size);
-    await this.resumable.change(upload, () => ({ size }));
+    await this.resumable.change(upload, { size });
   }
 
   override async write(body: Readable, ticket: string, offset: number): Promise<number> {

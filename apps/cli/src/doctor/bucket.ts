@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import type { BucketMarks } from '@renderhall/assets';
 import type { Config } from '@renderhall/config';
-import { Presigner, type ObjectStore } from '@renderhall/storage';
+import { contentOf, Presigner, type ObjectStore } from '@renderhall/storage';
 import { Fault, type Check } from './check.js';
 
 const PART_BYTES = 5 * 1024 ** 2;
@@ -46,9 +46,7 @@ export function bucketChecks(config: Config, objects: ObjectStore, marks: Bucket
     onObject('multipart', RIGHTS, async (key) => {
       await using upload = objects.multipart(await objects.beginMultipart(key));
       const parts = [Buffer.alloc(PART_BYTES), bytes];
-      const tags = await Promise.all(
-        parts.map((part, index) => upload.send({ index, size: part.length, open: () => part })),
-      );
+      const tags = await Promise.all(parts.map((part, index) => upload.send(index, contentOf(part))));
       if ((await upload.firstTag()) !== tags[0]) throw new Error('The parts of an upload are not listed.');
       // Nothing began before 1970, so this only lists.
       await objects.abortStaleUploads(new Date(0));

@@ -1,0 +1,34 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Config } from '@renderhall/config';
+import pg from 'pg';
+import { LONGEST_WAIT_MS, poolOptions } from './pool-options.js';
+
+/** Locks between processes, for work that waits on another server. They have connections of their own. */
+@Injectable()
+export class Locks implements OnApplicationShutdown {
+  private readonly pool: pg.Pool;
+
+  constructor({ databaseUrl }: Config) {
+    this.pool = new pg.Pool(poolOptions(databaseUrl, LONGEST_WAIT_MS)).on('error', () => {});
+  }
+
+  /** The signal fires if the lock is lost: its connection broke, or it was held for too long. */
+  async holding<T>(name: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const client = await this.pool.connect();
+    const lost = new AbortController();
+    const onError = (error: Error) => lost.abort(error);
+    client.on('error', onError);
+    try {
+      await client.query('BEGIN');
+      await client.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
+      return await work(lost.signal);
+    } finally {
+      await client.query('ROLLBACK').catch(onError);
+      client.off('error', onError).release(lost.signal.aborted);
+    }
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.pool.end();
+  }
+}

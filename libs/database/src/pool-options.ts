@@ -1,0 +1,21 @@
+import { Socket } from 'node:net';
+import type pg from 'pg';
+
+/** The longest that a transaction or a lock is held, and so the longest that a statement rightly waits. */
+export const LONGEST_WAIT_MS = 60_000;
+
+/** Either end may freeze. Postgres ends a transaction that is idle for `idleMs`, which frees its locks. */
+export function poolOptions(connectionString: string, idleMs: number): pg.PoolConfig {
+  return {
+    connectionString,
+    connectionTimeoutMillis: 10_000,
+    // pg's own `query_timeout` leaves the connection open, and Prisma would return it to the pool mid-transaction.
+    stream() {
+      const socket = new Socket();
+      return socket.setTimeout(LONGEST_WAIT_MS + 5000, () => socket.destroy(new Error('Postgres went silent.')));
+    },
+    // PgBouncer would refuse this as a parameter of the connection. pg-pool awaits it, whatever its type says.
+    // oxlint-disable-next-line no-misused-promises
+    onConnect: (client) => client.query(`SET idle_in_transaction_session_timeout = ${idleMs}`),
+  };
+}
