@@ -13,9 +13,12 @@ const LONE_BATCH_COST = 120;
 
 export const batchCost = (batch: Work[]): number => batch.reduce((sum, work) => sum + costOf(work), 0);
 
-/** Copying, joining, checking and uploading, which follow the length far more than the content. */
-export const finishCost = ({ duration, outputs }: Plan): number =>
-  outputs.reduce((sum, { tracks }) => sum + 0.3 + duration * (0.002 + tracks.length * 0.02), 0);
+/** Copying, joining, checking and uploading, which follow the length and the picture's size, not the content. */
+export function finishCost({ duration, outputs }: Plan): number {
+  const tracks = outputs.flatMap((output) => output.tracks);
+  const megapixels = tracks.reduce((sum, { width, height }) => sum + (width * height) / 1e6, 0);
+  return outputs.length * (0.3 + duration * 0.002) + duration * megapixels * 0.01;
+}
 
 /** Longest first, so that no core is left waiting on a long step at the end. */
 export function encodeSteps(batches: Work[][], kind = 'encode'): NewStep[] {
