@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { progressOf } from '@renderhall/jobs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasEnded, progressOf } from '@renderhall/jobs';
 import { until } from '../../test/support/index.js';
 import { peakMegabytes, sampleEvery, timed, watchChildren } from './measure.js';
 import type { Stack } from './stack.js';
-
-const DAY_MS = 24 * 3600_000;
 
 /** Runs a job on a fresh worker, and gives what it took. With `killAt`, the worker is killed at that progress. */
 export async function longJob(stack: Stack, tool: string, args: Record<string, unknown>, killAt?: number) {
@@ -44,15 +43,18 @@ export async function longJob(stack: Stack, tool: string, args: Record<string, u
 
 async function killWorkerAt(share: number, { database, process }: Stack) {
   const running = { state: 'running' } as const;
-  await until(async () => {
-    const job = await database.job.findFirst({ where: running });
-    return job && progressOf(job).progress >= share;
-  }, DAY_MS);
+  const { id } = await until(() => database.job.findFirst({ where: running }));
+  for (;;) {
+    const job = await database.job.findUniqueOrThrow({ where: { id } });
+    assert(!hasEnded(job), 'The job ended before its worker was killed.');
+    if (progressOf(job).progress >= share) break;
+    await sleep(250);
+  }
   await process('worker-1').stop('SIGKILL');
   const inFlight = await database.step.findMany({ where: running, orderBy: { id: 'asc' } });
   process('worker-1').start();
   const where = { ...running, claimId: { in: inFlight.map(({ claimId }) => claimId!) } };
-  const [seconds] = await timed(() => until(async () => (await database.step.count({ where })) === 0, DAY_MS));
+  const [seconds] = await timed(() => until(async () => (await database.step.count({ where })) === 0));
   return { inFlight, seconds };
 }
 
