@@ -1,11 +1,14 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
+import { Spend } from '@renderhall/accounts';
+import { Home } from '../../apps/cli/src/stack/home.js';
 import { freePort } from '../../apps/cli/src/stack/ports.js';
 import { useServer } from '../e2e/mcp-server.js';
 import { bytesAt, caller, CARD, inline, sha256 } from '../e2e/mcp-wire.js';
 import { runCli, startCli } from '../support/cli.js';
 import { tempFolder, until } from '../support/index.js';
+import { clientsFor } from '../support/servers.js';
 
 const server = useServer();
 const cwd = tempFolder('backups');
@@ -26,7 +29,7 @@ async function assetsOf({ tool }) {
 let up;
 afterAll(() => (up?.child.kill(), up?.ended));
 
-it('a backup of a running service restores into an empty home, with every asset, key and waiting job', async () => {
+it('a backup of a running service restores into an empty home, with every asset, key and waiting job, which pays no more', async () => {
   const [first, second] = [server.first, await server.newAccount()].map((account) => account.declaring({}));
   const add = async (account, name) => (await account.tool('add_media', { files: [inline(name, name)] })).outputs[0];
   await first.tool('render', { timeline: CARD });
@@ -69,8 +72,11 @@ it('a backup of a running service restores into an empty home, with every asset,
   const jobs = await Promise.all(
     restored.map(({ tool }, index) => tool('get_job', { jobId: waiting[index].jobId, waitSeconds: 40 })),
   );
-  expect(jobs.map(({ state }) => state)).toEqual(['succeeded', 'cancelled']);
-  expect([(await assetsOf(restored[0])).slice(1), await assetsOf(restored[1])]).toEqual(before);
+  expect(jobs.map(({ state }) => state)).toEqual(['succeeded', 'succeeded']);
+  const { database, close } = clientsFor(new Home(home).readAddresses().settings);
+  const paying = new Spend(database).reserve(await database.job.findUnique({ where: { id: waiting[1].jobId } }), 1);
+  await expect(paying.finally(close)).rejects.toMatchObject({ code: 'OUTCOME_UNKNOWN' });
+  expect([(await assetsOf(restored[0])).slice(1), (await assetsOf(restored[1])).slice(1)]).toEqual(before);
   expect(before.flat().map(({ sha256: hash, fetched }) => hash === fetched)).toEqual([true, true]);
 });
 

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { Assets, BucketMarks, OrphanSweeper, Retention } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
-import { migrate, newId } from '@renderhall/database';
+import { Locks, migrate, newId } from '@renderhall/database';
 import { Scratch, WorkCache } from '@renderhall/render';
 import { migrationsFolder } from '../../apps/cli/src/package-folder.js';
 import { newBucket, newDatabase, tempFolder } from '../support/index.js';
@@ -21,10 +21,11 @@ async function newService(bucket) {
   const given = { DATABASE_URL: await newDatabase(), REDIS_URL: 'redis://unused', RENDERHALL_SECRET: 's'.repeat(32) };
   await migrate(given.DATABASE_URL, migrationsFolder);
   const clients = clientsFor({ ...given, ...bucket });
-  opened.push(clients);
+  const locks = new Locks(clients.config);
+  opened.push(clients, { close: () => locks.onApplicationShutdown() });
   const { database: db, objects } = clients;
   const { id: accountId } = await db.account.create({ data: { id: newId('acc'), name: 'a' } });
-  const marks = new BucketMarks(db, objects);
+  const marks = new BucketMarks(db, locks, objects);
   const store = (...keys) => Promise.all(keys.map((key) => objects.putBuffer(key, Buffer.from('x'))));
   return {
     ...clients,

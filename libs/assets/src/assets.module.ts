@@ -11,6 +11,7 @@ import { OrphanSweeper } from './orphan-sweeper.js';
 import { ResumableUploads } from './resumable-uploads.js';
 import { Retention } from './retention.js';
 import { Tickets } from './tickets.js';
+import { UploadLimits } from './upload-limits.js';
 import { UploadSweeper } from './upload-sweeper.js';
 import { Uploads } from './uploads.js';
 
@@ -24,6 +25,7 @@ const providers = [
   ResumableUploads,
   Retention,
   Tickets,
+  UploadLimits,
   Uploads,
   UploadSweeper,
 ];

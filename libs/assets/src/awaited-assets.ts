@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Quotas } from '@renderhall/accounts';
-import { Config } from '@renderhall/config';
 import { Database, newId, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { Links } from './links.js';
 import { assetName, typeByName } from './names.js';
 import { NO_PROGRESS, ResumableUploads } from './resumable-uploads.js';
+import { UploadLimits } from './upload-limits.js';
 
 const UPLOAD_MS = 48 * 3600_000;
 
@@ -14,15 +14,15 @@ const UPLOAD_MS = 48 * 3600_000;
 @Injectable()
 export class AwaitedAssets {
   constructor(
-    private readonly config: Config,
     private readonly db: Database,
+    private readonly limits: UploadLimits,
     private readonly links: Links,
     private readonly quotas: Quotas,
     private readonly resumable: ResumableUploads,
   ) {}
 
   async create(accountId: string, { name = '', size }: { name?: string; size?: number }) {
-    if (size !== undefined) this.checkSize(size);
+    if (size !== undefined) this.limits.checkSize(size);
     const [assetId, uploadId, expiresAt] = [newId('ast'), newId('upl'), new Date(Date.now() + UPLOAD_MS)];
     const asset = { id: assetId, accountId, name: assetName(name), mimeType: typeByName(name), size: size ?? 0 };
     const upload = { create: { id: uploadId, accountId, size, expiresAt } };
@@ -59,28 +59,12 @@ export class AwaitedAssets {
       );
     }
 
-    await this.reserve(upload, file.size);
+    await this.limits.reserve(upload, file.size);
 
     const fingerprint = createHash('sha256').update(file.samples).digest('hex');
     const isSame = Number(upload.size) === file.size && upload.fingerprint === fingerprint;
     const chosen = { name: assetName(file.name), size: file.size, fingerprint };
     if (isSame && chosen.name === upload.name) return;
     await this.resumable.change(upload, { ...chosen, ...(!isSame && NO_PROGRESS) });
-  }
-
-  /** Refuses a file that is over a limit, before its bytes are read. A call's file was judged with its call. */
-  async reserve({ id, accountId, assetId, isWhole }: Upload, bytes: number): Promise<void> {
-    this.checkSize(bytes);
-    if (!assetId || isWhole) return;
-    await this.quotas.reserveFile({ accountId, assetId, bytes }, (tx) =>
-      tx.upload.updateMany({ where: { id }, data: { heldBytes: bytes } }),
-    );
-  }
-
-  private checkSize(size: number): void {
-    const { fileBytes } = this.config.limits;
-    if (size === 0) throw new AppError('INVALID_ARGUMENT', 'The file is empty. Send the whole file.');
-    if (size > fileBytes)
-      throw new AppError('LIMIT_EXCEEDED', `The file is ${size} bytes, and the limit is ${fileBytes}.`);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@renderhall/database';
+import { Database, Locks } from '@renderhall/database';
 import { ObjectStore, type StoredObject } from '@renderhall/storage';
 
 const FOLDER = 'marks/';
@@ -18,19 +18,18 @@ const QUIET_MS = 48 * 3600_000;
 export class BucketMarks {
   constructor(
     private readonly db: Database,
+    private readonly locks: Locks,
     private readonly objects: ObjectStore,
   ) {}
 
   /** Gives the bucket's own time, and the time since which all objects are ours. Nothing, if it was done just now. */
-  async renew(): Promise<{ now: Date; ownSince: Date } | undefined> {
-    const renewed = await this.db.$transaction(async (tx) => {
-      const [{ isLocked }] = await tx.$queryRaw<[{ isLocked: boolean }]>`
-        SELECT pg_try_advisory_xact_lock(hashtext(${FOLDER})) AS "isLocked"`;
-      const last = await tx.bucketMark.findFirst();
-      if (!isLocked || (last && Date.now() - last.markedAt.getTime() < RENEW_MS)) return undefined;
+  renew(): Promise<{ now: Date; ownSince: Date } | undefined> {
+    return this.locks.holding(FOLDER, async (signal) => {
+      const last = await this.db.bucketMark.findFirst();
+      if (last && Date.now() - last.markedAt.getTime() < RENEW_MS) return undefined;
 
       const key = FOLDER + randomUUID();
-      await this.objects.putBuffer(key, Buffer.from('A Renderhall database uses this bucket.\n'));
+      await this.objects.putBuffer(key, Buffer.from('A Renderhall database uses this bucket.\n'), { signal });
       const marks = await Array.fromAsync(this.objects.list(FOLDER));
       const now = marks.find((mark) => mark.key === key)!.modifiedAt;
       const others = marks.map((mark) => mark.key).filter((each) => each !== key && each !== last?.key);
@@ -38,11 +37,11 @@ export class BucketMarks {
       const ownSince = isUnbroken ? last.ownSince : new Date(now.getTime() + (others.length > 0 ? QUIET_MS : 0));
 
       const row = { key, others, ownSince, markedAt: new Date() };
-      await tx.bucketMark.upsert({ where: { id: 1 }, create: row, update: row });
-      return { now, ownSince, lastKey: last?.key };
+      signal.throwIfAborted();
+      await this.db.bucketMark.upsert({ where: { id: 1 }, create: row, update: row });
+      if (last) await this.objects.delete([last.key]);
+      return { now, ownSince };
     });
-    if (renewed?.lastKey) await this.objects.delete([renewed.lastKey]);
-    return renewed;
   }
 
   /** The marks that other databases have left. */

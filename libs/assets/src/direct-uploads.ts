@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ObjectStore, Presigner, type MultipartName } from '@renderhall/storage';
 import { sniffStored } from './meter.js';
 
-/** S3's largest part. A larger file goes through the API. */
-const MAX_BYTES = 5 * 1024 ** 3;
+/** Within the largest part, which on R2 is a little under S3's 5 GiB. A larger file goes through the API. */
+const MAX_BYTES = 5e9;
 
 /** Uploads that go straight to the bucket, as the only part of a multipart upload. */
 @Injectable()

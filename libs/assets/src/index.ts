@@ -10,5 +10,6 @@ export { overtaken, ResumableUploads } from './resumable-uploads.js';
 export { Retention } from './retention.js';
 export { decodeText, isText, MAX_TEXT_BYTES, readTextPage, textMedia } from './text.js';
 export { Tickets } from './tickets.js';
+export { UploadLimits } from './upload-limits.js';
 export { UploadSweeper } from './upload-sweeper.js';
 export { Uploads, type StoredUpload } from './uploads.js';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Quotas } from '@renderhall/accounts';
 import { Config } from '@renderhall/config';
 import { Database, Locks, Prisma, type Upload } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { ObjectMissing, ObjectStore, partBytesFor, UploadGone, type Content } from '@renderhall/storage';
 import { sniffStored } from './meter.js';
+import { UploadLimits } from './upload-limits.js';
 import { hashOn, progressOf, sha256Of, type Progress } from './upload-progress.js';
 import { folderOf, Uploads, writable } from './uploads.js';
 
@@ -22,16 +22,15 @@ export class ResumableUploads {
     private readonly locks: Locks,
     private readonly objects: ObjectStore,
     private readonly uploads: Uploads,
-    private readonly quotas: Quotas,
+    private readonly limits: UploadLimits,
   ) {}
 
   /** Stores bytes after those that `upload` has received, a part at a time. */
   async append(upload: Upload, body: AsyncIterable<Buffer> | Buffer[]): Promise<Upload> {
     if (upload.isWhole) return upload;
-    const most = Number(upload.size ?? (await this.mostOfUnknownSize(upload)));
-    let saved = upload.progress ? upload : await this.begin(upload, partBytesFor(most));
+    let saved = upload.progress ? upload : await this.begin(upload);
     const { tags, partBytes, tailKey } = progressOf(saved)!;
-    const cut = { partBytes, leastBytes: 0, mostBytes: most - tags.length * partBytes };
+    const cut = { partBytes, leastBytes: 0, mostBytes: this.mostBytesOf(upload) - tags.length * partBytes };
     try {
       await this.objects.spool.forEachPart(this.afterTail(tailKey, body), cut, async (part) => {
         saved = await this.save(saved, part);
@@ -73,11 +72,12 @@ export class ResumableUploads {
     return changed;
   }
 
-  private async mostOfUnknownSize({ accountId }: Upload): Promise<number> {
-    return Math.min(this.config.limits.fileBytes, Math.max(1, await this.quotas.roomOf(accountId)));
+  private mostBytesOf({ size }: Upload): number {
+    return Number(size ?? this.config.limits.fileBytes);
   }
 
-  private async begin(upload: Upload, partBytes: number): Promise<Upload> {
+  private async begin(upload: Upload): Promise<Upload> {
+    const partBytes = partBytesFor(this.mostBytesOf(upload));
     const multipart = await this.objects.beginMultipart(folderOf(upload.id) + randomUUID());
     return this.change(upload, { progress: { multipart, partBytes, tags: [] } satisfies Progress });
   }
@@ -92,6 +92,7 @@ export class ResumableUploads {
     const { tailKey: oldTail, ...progress } = progressOf(upload)!;
     if (bytes.size === 0) return upload;
     const receivedBytes = BigInt(progress.tags.length * progress.partBytes + bytes.size);
+    if (upload.size === null) await this.limits.reserve(upload, Number(receivedBytes));
     const record = (more: Partial<Progress>) =>
       this.change(upload, { receivedBytes, progress: { ...progress, ...more } });
 

@@ -1,15 +1,18 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { z } from 'zod';
 import type { GenerationSettings } from './generation-settings.js';
-import { list, Settings } from './settings.js';
+import { Settings } from './settings.js';
+import { list } from './values.js';
 
 /** The settings of a server process, checked once at boot. */
 export class Config {
   constructor(private readonly settings: Settings) {}
 
   static fromEnvironment(environment: NodeJS.ProcessEnv = process.env): Config {
-    // Compose passes an unset variable as an empty string.
-    const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== ''));
+    // Compose passes an unset variable as an empty string, and a file's line ending can stay on a value.
+    const given = Object.fromEntries(
+      Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
+    );
     const parsed = Settings.safeParse(given);
     if (!parsed.success) throw new Error(`Bad settings:\n${z.prettifyError(parsed.error)}`);
     return new Config(parsed.data);
@@ -36,7 +39,7 @@ export class Config {
 
   get api() {
     const { PORT, RENDERHALL_BIND, RENDERHALL_PUBLIC_URL, RENDERHALL_SECRET, RENDERHALL_API_KEY } = this.settings;
-    const publicUrl = (RENDERHALL_PUBLIC_URL ?? `http://127.0.0.1:${PORT}`).replace(/\/+$/, '');
+    const publicUrl = RENDERHALL_PUBLIC_URL ?? `http://127.0.0.1:${PORT}`;
     const allowedHosts = list(this.settings.RENDERHALL_ALLOWED_HOSTS);
     return {
       port: PORT,

@@ -1,12 +1,13 @@
 import { z } from 'zod';
+import { baseUrl, count } from './values.js';
 
-const url = z.url({ protocol: /^https?$/ }).transform((text) => text.replace(/\/+$/, ''));
 const usd = z.coerce.number().min(0);
-const count = z.coerce.number().int().positive();
 
 /** The settings for speech, models and content credentials. The API and the workers need the same values. */
 export const GenerationSettings = z.object({
-  RENDERHALL_SPEECH_URL: url.optional().describe('An OpenAI-compatible speech server, up to and including its `/v1`.'),
+  RENDERHALL_SPEECH_URL: baseUrl
+    .optional()
+    .describe('An OpenAI-compatible speech server, up to and including its `/v1`.'),
   RENDERHALL_SPEECH_KEY: z.string().optional().describe('Its key. With one, it counts as paid and needs a price.'),
   RENDERHALL_SPEECH_MODEL: z.string().default('kokoro').describe('The `model` that it is asked for.'),
   RENDERHALL_SPEECH_VOICES: z
@@ -15,7 +16,9 @@ export const GenerationSettings = z.object({
     .describe('Its voices, with commas between. The first is the default.'),
   RENDERHALL_SPEECH_USD: usd.optional().describe('Its price for a million characters.'),
 
-  RENDERHALL_TRANSCRIPTION_URL: url.optional().describe('An OpenAI-compatible transcription server, with its `/v1`.'),
+  RENDERHALL_TRANSCRIPTION_URL: baseUrl
+    .optional()
+    .describe('An OpenAI-compatible transcription server, with its `/v1`.'),
   RENDERHALL_TRANSCRIPTION_KEY: z
     .string()
     .optional()
@@ -25,11 +28,11 @@ export const GenerationSettings = z.object({
 
   RENDERHALL_MODELS: z.string().optional().describe('The path of the model catalogue. Default: the built-in one.'),
   FAL_KEY: z.string().optional().describe('Turns on the fal models.'),
-  FAL_QUEUE_URL: url.default('https://queue.fal.run').describe('Where fal takes requests.'),
-  FAL_REST_URL: url.default('https://rest.fal.ai').describe('Where fal takes reference files.'),
+  FAL_QUEUE_URL: baseUrl.default('https://queue.fal.run').describe('Where fal takes requests.'),
+  FAL_REST_URL: baseUrl.default('https://rest.fal.ai').describe('Where fal takes reference files.'),
   REPLICATE_API_TOKEN: z.string().optional().describe('Turns on the Replicate models.'),
-  REPLICATE_URL: url.default('https://api.replicate.com/v1').describe('Replicate’s API.'),
-  COMFYUI_URL: url.optional().describe('A ComfyUI server. Turns on the ComfyUI models.'),
+  REPLICATE_URL: baseUrl.default('https://api.replicate.com/v1').describe('Replicate’s API.'),
+  COMFYUI_URL: baseUrl.optional().describe('A ComfyUI server. Turns on the ComfyUI models.'),
 
   RENDERHALL_C2PA_CERTIFICATE: z
     .string()

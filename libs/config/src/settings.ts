@@ -1,33 +1,20 @@
 import { z } from 'zod';
 import { GenerationSettings } from './generation-settings.js';
-
-const KIB = 1024;
-const count = z.coerce.number().int().positive();
-export const list = (text: string): string[] => text.match(/[^\s,]+/g) ?? [];
-const secureUrl = z
-  .url({ protocol: /^https?$/ })
-  .regex(/^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$))/, 'Use https, or http on loopback.');
+import { baseUrl, count, httpUrl, list, secret, secureUrl } from './values.js';
 
 const Api = z.object({
   PORT: count.max(65535).default(7420).describe('The port of the API.'),
   RENDERHALL_BIND: z.string().default('127.0.0.1').describe('The address that the API listens on.'),
-  RENDERHALL_PUBLIC_URL: z
-    .url({ protocol: /^https?$/ })
-    .optional()
-    .describe('The base of every link. Default: `http://127.0.0.1:PORT`.'),
+  RENDERHALL_PUBLIC_URL: baseUrl.optional().describe('The base of every link. Default: `http://127.0.0.1:PORT`.'),
   RENDERHALL_ALLOWED_HOSTS: z
     .string()
     .default('')
     .describe(
       'Host names, with commas between, that `Host` and `Origin` may have besides the public URL’s and loopback.',
     ),
-  RENDERHALL_SECRET: z.string().min(32).describe('Signs links and request states. The same on every replica.'),
-  RENDERHALL_API_KEY: z
-    .string()
-    .optional()
-    .describe('The first account’s key. The local stack and compose generate one.'),
-  RENDERHALL_OPERATOR_KEY: z
-    .string()
+  RENDERHALL_SECRET: secret.min(32).describe('Signs links and request states. The same on every replica.'),
+  RENDERHALL_API_KEY: secret.optional().describe('The first account’s key. The local stack and compose generate one.'),
+  RENDERHALL_OPERATOR_KEY: secret
     .min(8)
     .optional()
     .describe('Opens `/admin` and `/metrics`. At least 8 characters. The local stack and compose generate one.'),
@@ -40,7 +27,7 @@ const Api = z.object({
     .describe('A scope that every token must have.'),
   RENDERHALL_OAUTH_ACCOUNTS: z
     .string()
-    .refine((text) => list(text).every((pair) => /.=.|^\*$/.test(pair)), 'Write each as SUBJECT=ACCOUNT, or *.')
+    .refine((text) => list(text).every((pair) => /.=[^=]+$|^\*$/.test(pair)), 'Write each as SUBJECT=ACCOUNT, or *.')
     .default('')
     .describe(
       'Who may sign in, as `SUBJECT=ACCOUNT` with commas between. `*` gives every other subject an account of its own.',
@@ -58,7 +45,7 @@ const Api = z.object({
 const Servers = z.object({
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).describe('Postgres.'),
   REDIS_URL: z.url({ protocol: /^rediss?$/ }).describe('Valkey or Redis.'),
-  S3_ENDPOINT: z.url().optional().describe('The S3 server. Leave it unset for AWS.'),
+  S3_ENDPOINT: httpUrl.optional().describe('The S3 server. Leave it unset for AWS.'),
   S3_PUBLIC_URL: secureUrl
     .optional()
     .describe('The S3 server as clients reach it. Their transfers then bypass the API.'),
@@ -66,26 +53,29 @@ const Servers = z.object({
   S3_BUCKET: z.string().default('renderhall').describe('The bucket, which must exist.'),
   S3_ACCESS_KEY_ID: z.string().describe('The S3 key.'),
   S3_SECRET_ACCESS_KEY: z.string().describe('The S3 key’s secret.'),
-  S3_TIMEOUT_SECONDS: count.default(30).describe('How long a connection to S3 may be silent.'),
+  S3_TIMEOUT_SECONDS: count.max(3600).default(30).describe('How long a connection to S3 may be silent.'),
 });
 
 const Workers = z.object({
   RENDERHALL_SCRATCH: z
     .string()
     .optional()
-    .describe('Where a worker keeps files in progress. Default: the temp folder.'),
+    .describe(
+      'Where a worker keeps files in progress, and the API the parts of slow uploads. Default: the temp folder.',
+    ),
   RENDERHALL_CONCURRENCY: count.optional().describe('Encodes at once on one worker. Default: one a core.'),
   RENDERHALL_CACHE_BYTES: count.default(50e9).describe('How much finished work the bucket keeps for re-edits.'),
   RENDERHALL_RETENTION_DAYS: z.coerce
     .number()
     .positive()
+    .max(36_500)
     .optional()
     .describe('Deletes sources and outputs this long after their last use. Default: they are kept.'),
 });
 
 const Limits = z.object({
-  RENDERHALL_MAX_FILE_BYTES: count.default(100e9).describe('The largest file.'),
-  RENDERHALL_MAX_INLINE_BYTES: count.default(KIB * KIB).describe('Inline file data in one call.'),
+  RENDERHALL_MAX_FILE_BYTES: count.max(5e12).default(100e9).describe('The largest file. S3 takes up to 5 TB.'),
+  RENDERHALL_MAX_INLINE_BYTES: count.default(1024 ** 2).describe('Inline file data in one call.'),
   RENDERHALL_MAX_FILES: count.default(100).describe('Files in one call.'),
   RENDERHALL_MAX_VIDEO_PIXELS: count.default(8192 * 4320).describe('Pixels in a video frame, in or out (8K).'),
   RENDERHALL_MAX_STILL_PIXELS: count.default(201e6).describe('Pixels in a still.'),

@@ -15,3 +15,4 @@ export type {
 export { newId } from './ids.js';
 export { Locks } from './locks.js';
 export { migrate } from './migrate.js';
+export { databaseDown, isDatabaseDown } from './outage.js';

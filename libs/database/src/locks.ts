@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import pg from 'pg';
+import { databaseDown } from './outage.js';
 import { LONGEST_WAIT_MS, poolOptions } from './pool-options.js';
 
 /** Locks between processes, for work that waits on another server. They have connections of their own. */
@@ -14,13 +15,13 @@ export class Locks implements OnApplicationShutdown {
 
   /** The signal fires if the lock is lost: its connection broke, or it was held for too long. */
   async holding<T>(name: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const client = await this.pool.connect();
+    const client = await this.pool.connect().catch(blamePostgres);
     const lost = new AbortController();
-    const onError = (error: Error) => lost.abort(error);
+    const onError = (error: Error) => lost.abort(databaseDown(error));
     client.on('error', onError);
     try {
-      await client.query('BEGIN');
-      await client.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
+      await client.query('BEGIN').catch(blamePostgres);
+      await client.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]).catch(blamePostgres);
       return await work(lost.signal);
     } finally {
       await client.query('ROLLBACK').catch(onError);
@@ -31,4 +32,8 @@ export class Locks implements OnApplicationShutdown {
   async onApplicationShutdown(): Promise<void> {
     await this.pool.end();
   }
+}
+
+function blamePostgres(error: unknown): never {
+  throw databaseDown(error);
 }

@@ -25,7 +25,8 @@ export async function migrate(databaseUrl: string, folder: string): Promise<stri
   const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
 
   const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
-  await client.connect();
+  // A lost connection fails the query too.
+  await client.on('error', () => {}).connect();
   try {
     const applied: string[] = [];
     for (const name of names.toSorted()) {

@@ -12,10 +12,11 @@ export function poolOptions(connectionString: string, idleMs: number): pg.PoolCo
     // pg's own `query_timeout` leaves the connection open, and Prisma would return it to the pool mid-transaction.
     stream() {
       const socket = new Socket();
-      return socket.setTimeout(LONGEST_WAIT_MS + 5000, () => socket.destroy(new Error('Postgres went silent.')));
+      return socket.setTimeout(LONGEST_WAIT_MS + 5000, () => socket.destroy());
     },
-    // PgBouncer would refuse this as a parameter of the connection. pg-pool awaits it, whatever its type says.
-    // oxlint-disable-next-line no-misused-promises
-    onConnect: (client) => client.query(`SET idle_in_transaction_session_timeout = ${idleMs}`),
+    // Prisma's adapter writes and reads times without their zone, which is right only in UTC.
+    // PgBouncer would refuse these as options of the connection.
+    // oxlint-disable-next-line no-misused-promises -- pg-pool awaits it, whatever its type says.
+    onConnect: (client) => client.query(`SET TimeZone = 'UTC'; SET idle_in_transaction_session_timeout = ${idleMs}`),
   };
 }

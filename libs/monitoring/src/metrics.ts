@@ -29,7 +29,8 @@ export const METRICS = {
   webhooks_failing: [[], 'Webhooks that have failed and will be tried again.'],
 } as const;
 
-type Setter = (name: keyof typeof METRICS, value: number | boolean, ...labels: string[]) => void;
+type Name = keyof typeof METRICS;
+type Setter = (name: Name, value: number | boolean, ...labels: string[]) => void;
 
 /** The service's figures in Prometheus's format. Each scrape reads them afresh, so a worker that has gone leaves none. */
 @Injectable()
@@ -52,15 +53,8 @@ export class Metrics {
 
   async scrape(): Promise<{ contentType: string; text: string }> {
     const registry = Registry.merge([this.process]);
-    const metrics = new Map(
-      Object.entries(METRICS).map(([name, [labelNames, help]]) => {
-        const options = { name: `renderhall_${name}`, help, labelNames, registers: [registry] };
-        return [name, name.endsWith('_total') ? new Counter<string>(options) : new Gauge<string>(options)];
-      }),
-    );
     const set: Setter = (name, value, ...labels) =>
-      metrics
-        .get(name)!
+      metricIn(registry, name)
         .labels(...labels)
         .inc(Number(value));
 
@@ -89,10 +83,7 @@ export class Metrics {
     for (const [name, count] of Object.entries(await this.vitals.frames(since))) {
       set('frames_last_hour', count, name.replace('frames', '').toLowerCase());
     }
-    set(
-      'month_spend_usd',
-      (await this.spend.thisMonth()).values().reduce((sum, usd) => sum + usd, 0),
-    );
+    for (const usd of [0, ...(await this.spend.thisMonth()).values()]) set('month_spend_usd', usd);
     set('webhooks_failing', await this.vitals.webhooksFailing());
   }
 
@@ -108,4 +99,12 @@ export class Metrics {
     const { assetBytes: assets, cacheBytes: cache, stagingBytes: staging } = await this.vitals.storage();
     for (const [kind, bytes] of Object.entries({ assets, cache, staging })) set('stored_bytes', bytes, kind);
   }
+}
+
+/** Made only when it has a value, since one with no labels would otherwise read as 0. */
+function metricIn(registry: Registry, name: Name): Counter | Gauge {
+  const [labelNames, help] = METRICS[name];
+  const options = { name: `renderhall_${name}`, help, labelNames, registers: [registry] };
+  const made = registry.getSingleMetric(options.name) as Counter | Gauge | undefined;
+  return made ?? (name.endsWith('_total') ? new Counter<string>(options) : new Gauge<string>(options));
 }

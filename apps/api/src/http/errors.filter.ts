@@ -1,6 +1,8 @@
+import type { ServerResponse } from 'node:http';
 import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import { AppError, type ErrorCode } from '@renderhall/errors';
+import type { ErrorCode } from '@renderhall/errors';
 import type { FastifyReply } from 'fastify';
+import { explain, isOutage, RETRY_AFTER_SECONDS } from './outage.js';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
@@ -8,14 +10,14 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   NOT_FOUND: 404,
   UPLOAD_CONFLICT: 409,
   LIMIT_EXCEEDED: 413,
-  STORAGE_UNAVAILABLE: 503,
 };
 
-/** What the caller is told of an error. Our own faults are logged too. */
-export function answerFor(error: unknown, log: Logger) {
+/** What the caller is told of an error. Our own faults are logged too, and an outage sets Retry-After. */
+export function answerFor(error: unknown, response: Pick<ServerResponse, 'setHeader'>, log: Logger) {
   if (error instanceof HttpException) return { status: error.getStatus(), body: { error: { message: error.message } } };
-  const err = AppError.from(error);
-  const status = STATUS[err.code] ?? 500;
+  const err = explain(error);
+  const status = isOutage(err.code) ? 503 : (STATUS[err.code] ?? 500);
+  if (status === 503) response.setHeader('retry-after', RETRY_AFTER_SECONDS);
   if (status >= 500) log.error({ err }, 'request failed');
   return { status, body: { error: err.failure } };
 }
@@ -32,7 +34,7 @@ export class ErrorsFilter implements ExceptionFilter {
     // Node would otherwise read a refused upload to its end, to keep the connection.
     if (!reply.request.raw.complete) reply.header('connection', 'close');
     reply.header('x-content-type-options', 'nosniff');
-    const { status, body } = answerFor(error, this.log);
+    const { status, body } = answerFor(error, reply.raw, this.log);
     reply.status(status).send(body);
   }
 }

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { AwaitedAssets, overtaken, ResumableUploads } from '@renderhall/assets';
+import { overtaken, ResumableUploads, UploadLimits } from '@renderhall/assets';
 import type { Upload } from '@renderhall/database';
 import { Dispatcher } from '@renderhall/jobs';
 import { DataStore, Upload as TusUpload } from '@tus/server';
@@ -14,7 +14,7 @@ export class TusStore extends DataStore {
   constructor(
     private readonly open: OpenUpload,
     private readonly resumable: ResumableUploads,
-    private readonly awaited: AwaitedAssets,
+    private readonly limits: UploadLimits,
     private readonly dispatcher: Dispatcher,
   ) {
     super();
@@ -30,7 +30,7 @@ export class TusStore extends DataStore {
   override async declareUploadLength(ticket: string, size: number): Promise<void> {
     const upload = await this.open.transform(ticket);
     if (upload.size !== null || upload.receivedBytes > size) throw overtaken();
-    await this.awaited.reserve(upload, size);
+    await this.limits.reserve(upload, size);
     await this.resumable.change(upload, { size });
   }
 

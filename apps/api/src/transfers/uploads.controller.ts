@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import {
   Controller,
   Head,
@@ -11,7 +12,7 @@ import {
   Req,
   Res,
 } from '@nestjs/common';
-import { AwaitedAssets, Uploads } from '@renderhall/assets';
+import { UploadLimits, Uploads } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import type { Upload } from '@renderhall/database';
 import { Dispatcher } from '@renderhall/jobs';
@@ -29,20 +30,20 @@ export class UploadsController {
 
   constructor(
     private readonly uploads: Uploads,
-    private readonly awaited: AwaitedAssets,
+    private readonly limits: UploadLimits,
     private readonly dispatcher: Dispatcher,
     datastore: TusStore,
-    { limits }: Config,
+    config: Config,
   ) {
     this.tus = new TusServer({
       path: '/mcp/uploads',
       datastore,
-      maxSize: limits.fileBytes,
+      maxSize: config.limits.fileBytes,
       // A sender that asks for the offset has given up on its last request, so there is little to wait for.
       lockDrainTimeout: 200,
-      onResponseError: (_request, error) => {
+      onResponseError: (request, error) => {
         if ('status_code' in error) return undefined;
-        const { status, body } = answerFor(error, this.log);
+        const { status, body } = answerFor(error, request.runtime!.node!.res as ServerResponse, this.log);
         return { status_code: status, body: JSON.stringify(body) };
       },
     });
@@ -57,7 +58,7 @@ export class UploadsController {
     if (length !== size) {
       throw new HttpException(`This target takes exactly ${size} bytes, not ${length}.`, length > size ? 413 : 400);
     }
-    await this.awaited.reserve(upload, size);
+    await this.limits.reserve(upload, size);
 
     // If storage fails, the socket has to outlive the stream, to carry the error.
     if (!(await this.uploads.write(upload, raw.iterator({ destroyOnReturn: false }), size))) {

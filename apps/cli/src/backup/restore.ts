@@ -5,8 +5,10 @@ import pLimit from 'p-limit';
 import { CliError } from '../exit.js';
 import { migrationsFolder } from '../package-folder.js';
 import { query } from '../stack/postgres.js';
-import { isIntact, runPostgresTool, TRANSFERS, type Archive, type Manifest } from './archive.js';
+import { isIntact, TRANSFERS, type Archive, type Manifest } from './archive.js';
+import { runPostgresTool } from './postgres-tools.js';
 
+const EMPTY_IT = 'DROP SCHEMA public CASCADE; CREATE SCHEMA public';
 const OUR_TABLES = new Set<unknown>([...Object.values(Prisma.ModelName), '_prisma_migrations']);
 
 /** Fills a new service from the archive. Objects go first, so a restore that is cut short can simply be run again. */
@@ -23,11 +25,18 @@ export async function restoreBackup(archive: Archive, manifest: Manifest, config
   });
 
   await refuseIfUsed(databaseUrl);
-  await query(databaseUrl, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public');
+  await query(databaseUrl, EMPTY_IT);
   await runPostgresTool('pg_restore', databaseUrl, ['--single-transaction', archive.path(manifest.dump)]);
-  await migrate(databaseUrl, migrationsFolder);
   const db = new Database(config);
-  return settle(db, manifest).finally(() => db.$disconnect());
+  try {
+    await migrate(databaseUrl, migrationsFolder);
+    await settle(db, manifest);
+  } catch (error) {
+    await query(databaseUrl, EMPTY_IT);
+    throw error;
+  } finally {
+    await db.$disconnect();
+  }
 }
 
 /** A service that has only been started has tables and its first key, and nothing to lose. */
@@ -39,8 +48,8 @@ async function refuseIfUsed(databaseUrl: string): Promise<void> {
   throw new CliError('failed', 'The database is in use, so nothing was restored. Restore into a new home or database.');
 }
 
-/** Drops the rows whose bytes the backup does not hold, and counts the jobs that it cancels. */
-function settle(db: Database, { objects }: Manifest): Promise<number> {
+/** Drops the rows whose bytes the backup does not hold, and keeps unfinished jobs from paying twice. */
+function settle(db: Database, { objects }: Manifest): Promise<void> {
   const held = Prisma.sql`(SELECT unnest(${objects.map(({ key }) => key)}::text[]))`;
   const notHeld = (column: string) => {
     const name = Prisma.raw(`"${column}"`);
@@ -51,17 +60,6 @@ function settle(db: Database, { objects }: Manifest): Promise<number> {
     await tx.$executeRaw`DELETE FROM "Asset" WHERE state = 'uploading' OR ${notHeld('objectKey')}`;
     await tx.$executeRaw`UPDATE "Asset" SET "copyKey" = NULL, "copySize" = NULL, media = NULL WHERE ${notHeld('copyKey')}`;
     await tx.$executeRaw`DELETE FROM "CacheEntry" WHERE ${notHeld('objectKey')}`;
-
-    // Such a job may have paid a provider since the backup was taken, and would pay again.
-    const mayPay = { finishedAt: null, account: { monthlyCapUsd: { gt: 0 } } };
-    await tx.step.updateMany({ where: { job: mayPay, state: { not: 'done' } }, data: { state: 'dropped' } });
-    const ended = { state: 'cancelled', stage: 'cancelled', finishedAt: new Date(), checkedAt: null } as const;
-    const jobs = await tx.job.updateManyAndReturn({
-      where: mayPay,
-      data: ended,
-      select: { id: true, webhookUrl: true },
-    });
-    await tx.webhook.createMany({ data: jobs.filter((job) => job.webhookUrl).map(({ id }) => ({ jobId: id })) });
-    return jobs.length;
+    await tx.job.updateMany({ where: { finishedAt: null }, data: { isRestored: true } });
   });
 }

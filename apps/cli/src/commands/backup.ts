@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
 import { Config } from '@renderhall/config';
 import { ObjectStore } from '@renderhall/storage';
 import { Archive, type Manifest } from '../backup/archive.js';
@@ -19,7 +17,11 @@ export async function backup(folder: string): Promise<void> {
   const [archive, config] = [new Archive(folder), serverConfig()];
   const { manifest, lost } = await withBucket(config, (objects) => takeBackup(archive, config, objects));
   console.log(`Backed up the database and ${describe(manifest)} to ${archive.folder}.`);
-  if (lost.length > 0) throw new CliError('failed', `These are missing or damaged in the bucket:\n${lost.join('\n')}`);
+  if (lost.length === 0) return;
+  throw new CliError(
+    'failed',
+    ['These are missing or damaged in the bucket:', ...lost.map(({ key }) => key)].join('\n'),
+  );
 }
 
 /** Into the servers that the environment names, or else into the local stack's, which run only for as long as this. */
@@ -28,14 +30,14 @@ export async function restore(folder: string): Promise<void> {
   const manifest = archive.readManifest();
   if (!manifest) throw new CliError('badInput', `${archive.folder} holds no finished backup: it has no manifest.json.`);
 
+  const secrets = archive.readSecrets();
   const given = givenConfig();
   await using local = given ? undefined : await Supervisor.claim(new Home(process.env.RENDERHALL_HOME));
   const config = given ?? (await startLocalServers(local!));
-  const cancelled = await withBucket(config, (objects) => restoreBackup(archive, manifest, config, objects));
-  if (local) secretsOf(local).adopt(parseEnv(readFileSync(archive.path('secrets.env'), 'utf8')));
+  await withBucket(config, (objects) => restoreBackup(archive, manifest, config, objects));
+  if (local) secretsOf(local).adopt(secrets);
 
   console.log(`Restored the database and ${describe(manifest)}, as they were at ${manifest.takenAt}.`);
-  if (cancelled > 0) console.log(`${cancelled} unfinished jobs could have paid twice, so they are cancelled.`);
   if (!local) console.log(`Give the service the settings in ${archive.path('secrets.env')} before you start it.`);
 }
 

@@ -1,5 +1,5 @@
 import { BucketMarks } from '@renderhall/assets';
-import { Database } from '@renderhall/database';
+import { Database, Locks } from '@renderhall/database';
 import { ObjectStore } from '@renderhall/storage';
 import { bucketChecks } from '../doctor/bucket.js';
 import { examine, Fault, type Check, type Finding } from '../doctor/check.js';
@@ -25,7 +25,8 @@ function serviceChecks(clients: AsyncDisposableStack): Check[] {
     const config = serverConfig();
     const db = clients.adopt(new Database(config), (each) => each.$disconnect());
     const objects = clients.adopt(new ObjectStore(config), (each) => each.onApplicationShutdown());
-    return [...serverChecks(config, db), ...bucketChecks(config, objects, new BucketMarks(db, objects))];
+    const marks = new BucketMarks(db, new Locks(config), objects);
+    return [...serverChecks(config, db), ...bucketChecks(config, objects, marks)];
   } catch (error) {
     const fault = new Fault(
       (error as Error).message,
