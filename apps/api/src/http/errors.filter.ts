@@ -1,8 +1,7 @@
-import type { ServerResponse } from 'node:http';
 import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { ErrorCode } from '@renderhall/errors';
 import type { FastifyReply } from 'fastify';
-import { explain, isOutage, RETRY_AFTER_SECONDS } from './outage.js';
+import { explain, isOutage, RETRY_AFTER } from './outage.js';
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   INVALID_ARGUMENT: 400,
@@ -12,14 +11,17 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   LIMIT_EXCEEDED: 413,
 };
 
-/** What the caller is told of an error. Our own faults are logged too, and an outage sets Retry-After. */
-export function answerFor(error: unknown, response: Pick<ServerResponse, 'setHeader'>, log: Logger) {
-  if (error instanceof HttpException) return { status: error.getStatus(), body: { error: { message: error.message } } };
+type Answer = { status: number; headers: Record<string, string>; body: object };
+
+/** What the caller is told of an error. Our own faults are logged too. */
+export function answerFor(error: unknown, log: Logger): Answer {
+  if (error instanceof HttpException) {
+    return { status: error.getStatus(), headers: {}, body: { error: { message: error.message } } };
+  }
   const err = explain(error);
   const status = isOutage(err.code) ? 503 : (STATUS[err.code] ?? 500);
-  if (status === 503) response.setHeader('retry-after', RETRY_AFTER_SECONDS);
   if (status >= 500) log.error({ err }, 'request failed');
-  return { status, body: { error: err.failure } };
+  return { status, headers: status === 503 ? RETRY_AFTER : {}, body: { error: err.failure } };
 }
 
 /** Errors outside MCP, as JSON with a message for the caller. */
@@ -34,7 +36,7 @@ export class ErrorsFilter implements ExceptionFilter {
     // Node would otherwise read a refused upload to its end, to keep the connection.
     if (!reply.request.raw.complete) reply.header('connection', 'close');
     reply.header('x-content-type-options', 'nosniff');
-    const { status, body } = answerFor(error, reply.raw, this.log);
-    reply.status(status).send(body);
+    const { status, headers, body } = answerFor(error, this.log);
+    reply.status(status).headers(headers).send(body);
   }
 }

@@ -1,7 +1,7 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { Dependencies } from '@renderhall/monitoring';
 import type { FastifyReply } from 'fastify';
-import { RETRY_AFTER_SECONDS } from './outage.js';
+import { RETRY_AFTER } from './outage.js';
 
 @Controller()
 export class HealthController {
@@ -16,7 +16,7 @@ export class HealthController {
   async ready(@Res({ passthrough: true }) reply: FastifyReply) {
     const down = Object.entries(await this.dependencies.check()).flatMap(([name, isUp]) => (isUp ? [] : name));
     if (down.length === 0) return { status: 'ok' };
-    reply.status(503).header('retry-after', RETRY_AFTER_SECONDS);
+    reply.status(503).headers(RETRY_AFTER);
     return { status: 'unavailable', down };
   }
 }

@@ -43,7 +43,9 @@ export class UploadsController {
       lockDrainTimeout: 200,
       onResponseError: (request, error) => {
         if ('status_code' in error) return undefined;
-        const { status, body } = answerFor(error, request.runtime!.node!.res as ServerResponse, this.log);
+        const { status, headers, body } = answerFor(error, this.log);
+        // This hook cannot return headers.
+        (request.runtime!.node!.res as ServerResponse).setHeaders(new Headers(headers));
         return { status_code: status, body: JSON.stringify(body) };
       },
     });

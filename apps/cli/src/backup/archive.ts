@@ -10,7 +10,7 @@ import { CliError } from '../exit.js';
 import { writePrivate } from '../stack/home.js';
 
 /** Names in a manifest become paths, so none may lead out of the folder. */
-const Key = z.string().refine((key) => key.split('/').every((name) => /^[^.\0][^\0]*$/.test(name)));
+const Key = z.string().refine((key) => key.split('/').every((name) => !['', '.', '..'].includes(name)));
 const Entry = z.object({ key: Key, size: z.int().min(0), sha256: z.string().nullable() });
 const Manifest = z.object({
   /** Tells one service's database from another's. A restored one keeps it. */
