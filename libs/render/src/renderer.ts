@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { diskFull } from '@renderhall/ffmpeg';
 import type { StepHandler } from '@renderhall/jobs';
+import { LocalCopies } from './files/local-copies.js';
 import { Scratch } from './files/scratch.js';
 import type { StepContext } from './step-context.js';
 import { EncodeStep } from './steps/encode.js';
@@ -19,6 +20,7 @@ export class Renderer {
 
   constructor(
     private readonly scratch: Scratch,
+    private readonly copies: LocalCopies,
     private readonly prepare: PrepareStep,
     plan: PlanStep,
     encode: EncodeStep,
@@ -57,7 +59,11 @@ export class Renderer {
       await run({ workspace, held, abort: (error) => stop.abort(error) });
     } catch (error) {
       const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
-      throw (cause as NodeJS.ErrnoException).code === 'ENOSPC' ? diskFull() : cause;
+      const { code } = cause as NodeJS.ErrnoException;
+      if (code !== 'ENOSPC' && code !== 'DISK_FULL') throw cause;
+      // The next attempt may fit in the room that they take.
+      this.copies.clear();
+      throw diskFull();
     }
   }
 }

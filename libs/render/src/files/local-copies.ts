@@ -82,6 +82,10 @@ export class LocalCopies {
     if (file.size <= LARGEST_BYTES) await this.add(file, (to) => link(path, to)).whole;
   }
 
+  clear(): void {
+    this.copies.clear();
+  }
+
   /** Waits for a copy, which is filled if there is none, and forgets it if anything fails. */
   private async use<T>(file: StoredFile, fill: Fill, take: (copy: Copy) => Promise<T>): Promise<T> {
     const copy = this.copies.get(file.key) ?? this.add(file, fill);
