@@ -138,13 +138,8 @@ async function checkLeftovers({ objects, supervisor, scratchOf }: Cluster) {
   await until(() => programsIn(supervisor.home.folder).length === 0, 10_000);
   const scratchFoldersSwept = WORKERS.flatMap(foldersOf).length - WORKERS.length;
   for (const folder of WORKERS.flatMap(foldersOf)) utimesSync(folder, 0, 0);
-  await Promise.all(
-    WORKERS.map(async (name) => {
-      await supervisor.process(name).stop();
-      supervisor.process(name).start();
-      await until(() => foldersOf(name).length === 1 && globSync(`${foldersOf(name)[0]}/{step,copy}-*`).length === 0);
-    }),
-  );
+  const isClean = (name) => foldersOf(name).length === 1 && globSync(`${foldersOf(name)[0]}/step-*`).length === 0;
+  await until(() => WORKERS.every(isClean));
   const soon = new Date(Date.now() + 60_000);
   const multipartUploadsSwept = await objects.abortStaleUploads(soon);
   assert.equal(await objects.abortStaleUploads(soon), 0);

@@ -13,6 +13,15 @@ type Fault = (cluster: Cluster, random: () => number) => Promise<number | void>;
 
 const oneOf = (names: string[], random) => names[Math.floor(random() * names.length)];
 
+/** Some may have ended by now. */
+function signalAll(pids: number[], signal: NodeJS.Signals) {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {}
+  }
+}
+
 async function kill({ supervisor }: Cluster, name: string) {
   const member = supervisor.process(name);
   const { pid } = member;
@@ -24,15 +33,8 @@ async function freeze({ supervisor }: Cluster, name: string, ms = OUTAGE_MS) {
   const { pid } = supervisor.process(name);
   // Each connection to Postgres is a process.
   const pids = [pid, ...(name === 'postgres' ? childrenOf(pid) : [])];
-  const signal = (which) => {
-    for (const each of pids) {
-      try {
-        process.kill(each, which);
-      } catch {}
-    }
-  };
-  signal('SIGSTOP');
-  await sleep(ms).finally(() => signal('SIGCONT'));
+  signalAll(pids, 'SIGSTOP');
+  await sleep(ms).finally(() => signalAll(pids, 'SIGCONT'));
 }
 
 /** Times how long the steps of a killed worker wait for another. */
@@ -54,6 +56,10 @@ export const FAULTS: Record<string, Fault> = {
     const member = supervisor.process(oneOf(WORKERS, random));
     await member.stop();
     member.start();
+  },
+  'kill a worker’s programs': async ({ supervisor }) => {
+    const busy = () => WORKERS.map((name) => childrenOf(supervisor.process(name).pid)).find(({ length }) => length > 0);
+    signalAll(await until(busy, 3000).catch(() => []), 'SIGKILL');
   },
   'kill an API': (cluster, random) => kill(cluster, oneOf(APIS, random)),
   'freeze an API': (cluster, random) => freeze(cluster, oneOf(APIS, random)),
