@@ -1,14 +1,17 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { needsUpload, toDigest, type FileInput } from '../wire/file-input.js';
+import { MAX_DEPTH } from '../wire/json-shape.js';
 import type { FilesSettings } from '../wire/settings.js';
 import { LocalFile } from './local-file.js';
 
 type Arguments = Record<string, unknown>;
 
-export function findFiles(value: unknown): LocalFile[] {
+export function findFiles(value: unknown, depth = 0): LocalFile[] {
   if (value instanceof LocalFile) return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(findFiles) : [];
+  if (typeof value !== 'object' || value === null) return [];
+  if (depth >= MAX_DEPTH) throw new Error(`The arguments are nested more than ${MAX_DEPTH} deep.`);
+  return Object.values(value).flatMap((member) => findFiles(member, depth + 1));
 }
 
 /** Turns each LocalFile in the arguments into a FileInput: inline while there is room, else out of band. */

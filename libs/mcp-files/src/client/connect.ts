@@ -1,4 +1,4 @@
-import { Client, StreamableHTTPClientTransport, type Implementation } from '@modelcontextprotocol/client';
+import { Client, type Implementation } from '@modelcontextprotocol/client';
 import { FilesClient, type FilesClientOptions } from './files-client.js';
 
 export type ConnectOptions = FilesClientOptions & {
@@ -20,8 +20,6 @@ export async function connect(options: ConnectOptions): Promise<FilesClient> {
     extensions: tasks ? [files, files.tasks] : [files],
   });
   const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-  await client.connect(
-    new StreamableHTTPClientTransport(new URL(url), { fetch: files.fetch, requestInit: { headers } }),
-  );
+  await client.connect(files.transport(url, { requestInit: { headers } }));
   return files;
 }

@@ -3,8 +3,9 @@ import type {
   Client,
   ClientExtension,
   ClientExtensionContext,
-  FetchLike,
   Progress,
+  StreamableHTTPClientTransportOptions,
+  Transport,
 } from '@modelcontextprotocol/client';
 import { TasksClientExtension, type Task } from '@modelcontextprotocol/client/ext/tasks';
 import { z } from 'zod';
@@ -16,7 +17,9 @@ import { FileCallError } from './errors.js';
 import { followTask, type FollowOptions } from './follow-task.js';
 import type { TransferOptions } from './http.js';
 import type { LocalFile } from './local-file.js';
-import { resolveTarget, type Endpoint, type TargetPolicy } from './resolve-target.js';
+import { throughOutage, wasNotProcessed } from './outages.js';
+import { resolveTarget, type TargetPolicy } from './resolve-target.js';
+import { FilesTransport } from './transport.js';
 import { uploadFiles } from './upload.js';
 
 export type FilesClientOptions = TargetPolicy & {
@@ -27,6 +30,7 @@ export type FilesClientOptions = TargetPolicy & {
 };
 export type CallOptions = TransferOptions &
   FollowOptions & {
+    /** For each request, not for transfers or the task. Default: the SDK's 60 s. */
     timeoutMs?: number;
     /** Sees the progress notifications of a tool that answers without a task. */
     onNote?: (note: Progress) => void;
@@ -34,13 +38,13 @@ export type CallOptions = TransferOptions &
 
 const Answer = z.looseObject({ resultType: z.string().optional() });
 
-/** The client side of the files extension. Install it with `tasks`, and give the HTTP transport its `fetch`. */
+/** The client side of the files extension. Install it with `tasks`, and over HTTP connect with its `transport`. */
 export class FilesClient implements ClientExtension {
   readonly id = FILES_EXTENSION;
   readonly tasks = new TasksClientExtension();
   /** The SDK client that this is installed on, for everything other than calls with files. */
   client!: Client;
-  private endpoint?: Endpoint;
+  private http?: FilesTransport;
 
   constructor(private readonly options: FilesClientOptions) {}
 
@@ -50,15 +54,10 @@ export class FilesClient implements ClientExtension {
     ctx.acceptResultType('tools/call', 'upload_required');
   }
 
-  /** Notes where MCP requests really end up, and with which credential, since targets are resolved against both. */
-  readonly fetch: FetchLike = async (url, init) => {
-    const response = await fetch(url, init);
-    const headers = new Headers(init?.headers);
-    if (response.ok && headers.has('mcp-method')) {
-      this.endpoint = { url: new URL(response.url), authorization: headers.get('authorization') ?? undefined };
-    }
-    return response;
-  };
+  /** The SDK's HTTP transport, set up so that `path` and `include` targets work. */
+  transport(url: string | URL, options?: StreamableHTTPClientTransportOptions): Transport {
+    return (this.http = new FilesTransport(new URL(url), options));
+  }
 
   /** Takes arguments that may hold LocalFiles all the way to the tool's result: uploads, retry, task. */
   async callTool(name: string, args: Record<string, unknown> = {}, options: CallOptions = {}): Promise<CallToolResult> {
@@ -77,7 +76,8 @@ export class FilesClient implements ClientExtension {
 
     if (answer.resultType === 'upload_required') {
       const requestState = await uploadFiles(answer, attached.outOfBand, this.resolve, options).catch(fail('not-run'));
-      answer = await call({ name, arguments: attached.args, requestState }).catch(fail('unknown'));
+      const retry = () => call({ name, arguments: attached.args, requestState });
+      answer = await throughOutage(retry, wasNotProcessed, options.signal).catch(fail('unknown'));
       if (answer.resultType === 'upload_required') fail('not-run')('The server asked for the files a second time.');
     }
     if (answer.resultType !== 'task') return answer as CallToolResult;
@@ -101,11 +101,11 @@ export class FilesClient implements ClientExtension {
     return this.client.close();
   }
 
-  private readonly resolve = (target: Target) => resolveTarget(target, this.endpoint, this.options);
+  private readonly resolve = (target: Target) => resolveTarget(target, this.http?.endpoint, this.options);
 
   private async attach(tool: string, args: Record<string, unknown>, signal?: AbortSignal) {
     const files = findFiles(args);
-    if (files.length > 0 && !(await this.options.approve({ tool, files, server: this.endpoint?.url.origin }))) {
+    if (files.length > 0 && !(await this.options.approve({ tool, files, server: this.http?.endpoint?.url.origin }))) {
       throw new Error('Sending the files was not approved.');
     }
     return attachFiles(args, filesSettings(this.client.getServerCapabilities()), signal);

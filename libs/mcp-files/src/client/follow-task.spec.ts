@@ -59,7 +59,7 @@ it('keeps polling through an outage', async () => {
   const answer = inTurn(
     created,
     (response) => response.destroy(),
-    (response) => response.writeHead(502).end(),
+    (response) => response.writeHead(429).end(),
     task({ status: 'completed', result: DONE }),
   );
   expect(await (await scripted({ answer })).client.callTool('slow')).toEqual(DONE);
@@ -68,9 +68,15 @@ it('keeps polling through an outage', async () => {
 it.each([
   ['is cancelled', task({ status: 'cancelled' }), 'was cancelled'],
   ['fails', task({ status: 'failed', error: { code: -32603, message: 'It broke' } }), 'It broke'],
+  ['is malformed', task({ status: 'paused' }), 'Invalid result'],
   ['is gone', { code: -32602, message: 'Task not found' }, 'Task not found'],
 ])('throws if the task %s', async (_, last, message) => {
   await expect((await scripted({ answer: inTurn(created, last) })).client.callTool('slow')).rejects.toThrow(message);
+});
+
+it('stops polling once its client is closed', async () => {
+  const { client } = await scripted({ answer: inTurn(created) });
+  await expect(client.callTool('slow', {}, { onTask: () => client.close() })).rejects.toThrow('Not connected');
 });
 
 it('cancels the task when aborted', async () => {

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { INTERNAL_ERROR, ProtocolError, SdkHttpError, type CallToolResult } from '@modelcontextprotocol/client';
+import { ProtocolError, type CallToolResult } from '@modelcontextprotocol/client';
 import type { DetailedTask, Task, TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
+import { isTransient, throughOutage } from './outages.js';
 
-const OUTAGE_MS = 120_000;
+/** Also keeps a huge interval from overflowing the timer, which would then fire at once. */
+const LONGEST_DELAY_MS = 3600_000;
 
 export type FollowOptions = {
   /** Aborting also asks the server to cancel the task. */
@@ -22,10 +24,12 @@ export async function followTask(
   { signal, onTask }: FollowOptions,
   firstDelayMs = 0,
 ): Promise<CallToolResult> {
+  // A task outlives a restart of its server, so polling does too, until the client is closed.
+  const mayRepeat = (error: Error) => isTransient(error) && tasks.client.transport !== undefined;
   try {
     for (let delayMs = firstDelayMs; ;) {
-      await sleep(delayMs, undefined, { signal });
-      const task = await poll(tasks, taskId, signal);
+      await sleep(Math.min(delayMs, LONGEST_DELAY_MS), undefined, { signal });
+      const task = await throughOutage(() => tasks.get(taskId, { signal }), mayRepeat, signal);
       await onTask?.(task);
       if (task.status === 'completed') return task.result as CallToolResult;
       if (task.status === 'failed') throw new ProtocolError(task.error.code, task.error.message, task.error.data);
@@ -38,22 +42,4 @@ export async function followTask(
     await tasks.cancel(taskId, { timeout: 5000 }).catch(() => undefined);
     throw signal.reason;
   }
-}
-
-/** A task outlives a restart of its server, so polling does too. */
-async function poll(tasks: TasksClientExtension, taskId: string, signal?: AbortSignal): Promise<DetailedTask> {
-  const giveUpAt = Date.now() + OUTAGE_MS;
-  for (let delayMs = 250; ; delayMs = Math.min(delayMs * 2, 5000)) {
-    try {
-      return await tasks.get(taskId, { signal });
-    } catch (error) {
-      if (isRefusal(error) || Date.now() > giveUpAt) throw error;
-      await sleep(delayMs, undefined, { signal });
-    }
-  }
-}
-
-function isRefusal(error: unknown): boolean {
-  if (error instanceof SdkHttpError) return error.status < 500 && error.status !== 429;
-  return error instanceof ProtocolError && error.code !== INTERNAL_ERROR;
 }

@@ -7,7 +7,7 @@ const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 /** A server's name for a file as a plain, visible base name that is legal on Linux, macOS and Windows. */
 export function safeName(name = ''): string {
   const base = (name.split(/[/\\]/).at(-1) ?? '')
-    .replace(/[\p{Cc}\p{Bidi_Control}<>:"|?*]/gu, '_')
+    .replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}<>:"|?*]/gu, '_')
     // A leading dot hides a file or makes it configuration, and a leading dash reads as an option.
     .replace(/^[\s.-]+/, '');
   const { name: stem, ext } = parse(base);

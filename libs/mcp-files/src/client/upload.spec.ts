@@ -186,9 +186,22 @@ describe('the retry', () => {
     expect([calls().length, transfers.length]).toEqual([2, 1]);
   });
 
+  it('C12: is sent again after a 429, which shows that it was not processed', async () => {
+    const answer = (call, server) =>
+      calls().length === 2 ? server.response.writeHead(429).end() : askFor({ path: '/a' })(call, server);
+    const { client, calls, transfers } = await scripted({ answer });
+    expect((await client.callTool('save', await one())).content[0].text).toBe('Done.');
+    expect([calls().length, transfers.length]).toEqual([3, 1]);
+  });
+
   it.each([
     ['gets -32602', () => ({ code: -32602, message: 'Bad state' })],
     ['goes unanswered', (response) => response.destroy()],
+    [
+      'gets a stream that ends early',
+      (response) => response.setHeader('content-type', 'text/event-stream').end(':\n\n'),
+    ],
+    ['gets HTTP 503', (response) => response.writeHead(503).end()],
   ])('C12: has an unknown outcome if it %s, and is not sent again', async (_, onRetry) => {
     const answer = (call, server) =>
       call.requestState ? onRetry(server.response) : askFor({ path: '/a' })(call, server);
