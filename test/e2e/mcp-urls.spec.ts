@@ -8,7 +8,7 @@ import { inline, sha256 } from './mcp-wire.js';
 
 const LIMIT = 200_000;
 const { bytes } = clip();
-let [flakyTries, stalled] = [0, 0];
+let [flakyTries, lateTries, stalled] = [0, 0, 0];
 const routes = {
   to: (response, url) => response.writeHead(302, { location: url.searchParams.get('url') }).end(),
   loop: (response) => response.writeHead(302, { location: '/loop' }).end(),
@@ -19,6 +19,7 @@ const routes = {
   short: (response) =>
     response.writeHead(200, { 'content-length': bytes.length }).write(bytes.subarray(9), () => response.destroy()),
   flaky: (response) => (flakyTries++ === 0 ? routes.short(response) : response.end(bytes)),
+  late: (response) => (lateTries++ === 0 ? routes.gone(response) : response.end(bytes)),
   stall: (response) => (stalled++, response.on('close', () => stalled--).write(bytes)),
 };
 // With no Content-Length, as many servers answer.
@@ -78,6 +79,14 @@ describe('a URL', () => {
   ])('that is %s fails its job by name', async (name, code, cause) => {
     const { error } = await run('transcode', { source: signed(name) });
     expect(error).toEqual({ code, message: expect.stringMatching(`^${name} .*${cause}`) });
+  });
+
+  it('that failed is fetched again when the operator retries its job', async () => {
+    const { jobId, state } = await run('add_media', { urls: [signed('late')] });
+    expect(state).toBe('failed');
+    const headers = { authorization: `Bearer ${server.operatorKey}` };
+    const retry = await fetch(`${server.origin}/admin/api/jobs/${jobId}/retry`, { method: 'POST', headers });
+    expect((await run('get_job', await retry.json())).outputs).toMatchObject([{ sha256: sha256(bytes) }]);
   });
 
   it('stops being fetched when its job is cancelled', async () => {

@@ -61,6 +61,24 @@ describe('limits', () => {
     expect(await tusAt(last.resumableUrl).patch(0, body, { 'upload-length': 60 })).toBe(413);
   });
 
+  it('counts a call’s files from when their targets are given, even for calls that race', async () => {
+    const account = await limitedTo({ maxStoredBytes: 100 });
+    const start = (name) => account.call('add_media', { files: [fileInput(name, 'a'.repeat(40))] });
+    const results = (await Promise.all(['a', 'b', 'c', 'd'].map(start))).map(({ result }) => result);
+    expect(results.filter(({ uploads }) => uploads)).toHaveLength(2);
+    expect(results.find(({ isError }) => isError).content[0].text).toContain('Unfinished uploads hold 80');
+    expect((await account.tool('create_upload', { size: 21 })).error.code).toBe('LIMIT_EXCEEDED');
+  });
+
+  it('lets a file that is sent again take the room of its abandoned upload, and counts it once', async () => {
+    const account = await limitedTo({ maxStoredBytes: 100 });
+    const body = 'a'.repeat(90);
+    const { target } = await account.begin('add_media', { files: [fileInput('a.txt', body)] });
+    expect((await account.add('a.txt', body)).size).toBe(90);
+    expect((await account.put(target, body)).status).toBe(404);
+    expect((await account.tool('create_upload', { size: 10 })).error).toBeUndefined();
+  });
+
   it('refuses a job over the account’s own count before its upload', async () => {
     const account = await limitedTo({ maxWaitingJobs: 0 });
     expect((await account.tool('add_media', { files: [fileInput('a.txt', 'a')] })).error.code).toBe('LIMIT_EXCEEDED');

@@ -7,7 +7,7 @@ import type { Received } from '@renderhall/mcp-files';
 import { ObjectStore } from '@renderhall/storage';
 import { columnsIn, refuse, rowsOf, Sources, sourcesOf, type Media, type SourceFile } from '@renderhall/timeline';
 import { isUrl } from './remote-file.js';
-import { filesCalled, type Submission } from './submission.js';
+import { fileFinder, type Submission } from './submission.js';
 
 /** Reads a script or a CSV before any worker has, so that its mistakes and its price are known up front. */
 @Injectable()
@@ -46,7 +46,7 @@ export class EarlyTexts {
     if (asset?.state === 'failed') return undefined;
     if (asset) return this.stored(asset.name, asset);
 
-    const [file] = filesCalled(source, files);
+    const [file] = fileFinder(files)(source);
     const name = file?.name ?? source;
     if (file?.data !== undefined) return { name, sha256: '', media: textMedia(Buffer.from(file.data, 'base64')) };
     const content = received?.files.find((each) => each.file.id === file?.id)?.content;

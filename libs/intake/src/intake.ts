@@ -1,5 +1,5 @@
 import { Injectable, Module } from '@nestjs/common';
-import { AccountsModule, Quotas, Spend, SpendModule } from '@renderhall/accounts';
+import { AccountsModule, Quotas, Spend, SpendModule, Turns } from '@renderhall/accounts';
 import { assetName, Assets, AssetsModule, Uploads, type StoredUpload } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database, DatabaseModule, newId, type Transaction } from '@renderhall/database';
@@ -30,6 +30,7 @@ export class Intake {
     private readonly jobs: JobStore,
     private readonly dispatcher: Dispatcher,
     private readonly quotas: Quotas,
+    private readonly turns: Turns,
     private readonly spend: Spend,
     private readonly texts: EarlyTexts,
     private readonly preview: Preview,
@@ -56,7 +57,7 @@ export class Intake {
     const resolved = await this.resolve(submission, received);
     // What follows would be found later anyway, but only after the upload.
     const isUploading = files.some(needsUpload);
-    if (isUploading) await this.quotas.checkJob(accountId, bytesOf(submission));
+    if (isUploading) await this.quotas.checkJobEarly(accountId, bytesOf(submission));
     if (!isUploading && !needsPreview(job)) return { ...resolved, usd: 0 };
     const usd = (await this.preview.of(submission, resolved)).estimate.costUsd ?? 0;
     await this.spend.check(accountId, usd, maxCostUsd);
@@ -84,13 +85,10 @@ export class Intake {
       return { file, ...content, uploadId };
     });
 
-    const jobId = await this.db.$transaction(async (tx) => {
-      // An account's admissions take turns, which makes both the key and the count below exact.
-      await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${accountId}))`;
+    const jobId = await this.turns.take(accountId, async (tx) => {
       await received.consume((state) => this.uploads.consume(tx, state));
       const repeated = await this.findRepeat(submission, tx);
       if (repeated) return repeated;
-      await this.quotas.checkJob(accountId, bytesOf(submission), tx);
 
       const id = newId('job');
       await this.assets.hold(tx, accountId, idsOf(resolved.assets));
@@ -107,6 +105,8 @@ export class Intake {
         });
       }
       added.push(...resolved.remote);
+      // Now that they are handed over, the files no longer count as staged.
+      await this.quotas.checkJob(accountId, bytesOf(submission), tx);
       await tx.asset.createMany({ data: added.map((asset) => ({ ...asset, accountId, jobId: id, state: 'probing' })) });
 
       const probing = resolved.assets.filter(({ state }) => state === 'probing');
@@ -134,20 +134,11 @@ export class Intake {
   private async resolve(submission: Submission, received?: Received<StoredUpload>): Promise<Resolved> {
     const { job, files, webhookUrl } = submission;
     const { limits, privateOrigins } = this.config;
-    if (files.length > limits.files) {
-      const message = `files has ${files.length} items, and the limit is ${limits.files}. Send some first with add_media.`;
-      throw new AppError('LIMIT_EXCEEDED', message);
-    }
     const empty = files.find(({ size }) => size === 0);
     if (empty) throw new AppError('MEDIA_UNREADABLE', `${nameOf(empty)} is empty. Send the whole file.`);
     checkRequest(job, limits);
     if (webhookUrl !== undefined) vetUrl('webhookUrl', URL.parse(webhookUrl), privateOrigins);
-    const resolved = await resolveSources(this.db, await this.texts.withRows(submission, received), privateOrigins);
-    if (files.length + resolved.remote.length <= limits.files) return resolved;
-    throw new AppError(
-      'LIMIT_EXCEEDED',
-      `One call may bring ${limits.files} files and URLs. Send some first with add_media.`,
-    );
+    return resolveSources(this.db, await this.texts.withRows(submission, received), this.config);
   }
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
 import { Database } from '@renderhall/database';
@@ -48,7 +49,7 @@ export class Preview {
       return { ...unplanned(usd), duration };
     }
     if (job.tool === 'render' && typeof job.request.variants === 'string') return unplanned(null);
-    const { requests, failures } = this.requestsOf(job, files);
+    const { requests, failures } = await this.requestsOf(job, files);
     const [first = job] = requests;
     const planned = dryRun(first, files, this.config.limits);
     const readings = this.needs.readings(first, new Sources(files), submission.accountId);
@@ -58,13 +59,14 @@ export class Preview {
   }
 
   /** A request's variants, or else itself. A row that is wrong is only reported, unless every one is. */
-  private requestsOf(job: EditRequest, files: Files): { requests: EditRequest[]; failures: Warning[] } {
+  private async requestsOf(job: EditRequest, files: Files): Promise<{ requests: EditRequest[]; failures: Warning[] }> {
     const { limits } = this.config;
     const rows = rowsOf(job, new Sources(files), limits);
     if (!rows) return { requests: [job], failures: [] };
     const [requests, errors] = [[] as EditRequest[], new Map<number, AppError>()];
     const variantAt = variantsOf(job.request as RenderRequest, rows, limits);
     for (const index of rows.keys()) {
+      await letOthersRun();
       try {
         const request = variantAt(index);
         this.needs.readings(request, new Sources(files), '');
@@ -87,6 +89,7 @@ export class Preview {
   private async quote(requests: EditRequest[], sources: Sources, accountId: string): Promise<number | null> {
     const needs = [];
     for (const job of requests) {
+      await letOthersRun();
       const { tool, request } = job;
       const awaited = wantsTranscript(job)
         ? this.voices.requireTranscriber().listing

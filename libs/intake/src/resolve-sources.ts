@@ -1,9 +1,10 @@
+import type { Config } from '@renderhall/config';
 import { newId, type Asset, type Database } from '@renderhall/database';
 import { AppError, type Failure } from '@renderhall/errors';
 import type { FileInput } from '@renderhall/mcp-files';
 import type { JobRequest, SourceUse } from '@renderhall/timeline';
 import { assetFor, isUrl, type RemoteAsset } from './remote-file.js';
-import { filesCalled, type Submission } from './submission.js';
+import { fileFinder, type Submission } from './submission.js';
 import { mapJobSources } from './variant-sources.js';
 
 const ASSET_ID = /^ast_\w+$/;
@@ -24,14 +25,16 @@ export type Resolved = {
 export async function resolveSources(
   db: Database,
   submission: Submission,
-  privateOrigins: string[],
+  { limits, privateOrigins }: Config,
 ): Promise<Resolved> {
   const { accountId, job, files, remotes = [] } = submission;
-  const mentioned = new Set<string>();
+  const [mentioned, urls] = [new Set<string>(), new Set<string>()];
   mapJobSources(job, (source) => {
     if (ASSET_ID.test(source)) mentioned.add(source);
+    else if (isUrl(source)) urls.add(source);
     return source;
   });
+  checkFileCount(files.length + remotes.length + urls.size, limits.files);
   const assets = await db.asset.findMany({
     where: { accountId, id: { in: [...mentioned] } },
     select: { id: true, state: true, error: true },
@@ -44,6 +47,7 @@ export async function resolveSources(
     return { job: { ...job, request: { sources } }, assets, newIds, remote };
   }
 
+  const filesCalled = fileFinder(files);
   const byUrl = new Map<string, RemoteAsset>();
   const resolve = (source: string, use: SourceUse): string => {
     const asset = byId.get(source);
@@ -57,12 +61,11 @@ export async function resolveSources(
     }
     if (asset) return source;
 
-    const [file, twin] = filesCalled(source, files);
-    if (twin)
-      throw new AppError(
-        'INVALID_ARGUMENT',
-        `${use.path} is ${source}, but two files have that name. Use a file’s id.`,
-      );
+    const [file, twin] = filesCalled(source);
+    if (twin) {
+      const problem = `${use.path} is ${source}, but two files have that name.`;
+      throw new AppError('INVALID_ARGUMENT', `${problem} Use a file’s id.`);
+    }
     if (file) return newIds.get(file.id)!;
     if (isUrl(source)) {
       if (!byUrl.has(source)) byUrl.set(source, assetFor({ path: use.path, url: source }, privateOrigins));
@@ -72,6 +75,12 @@ export async function resolveSources(
     throw unknownSource(source, use, files);
   };
   return { job: mapJobSources(job, resolve), assets, newIds, remote: [...byUrl.values()] };
+}
+
+function checkFileCount(count: number, limit: number): void {
+  if (count <= limit) return;
+  const problem = `This call brings ${count} files and URLs, and the limit is ${limit}.`;
+  throw new AppError('LIMIT_EXCEEDED', `${problem} Send some first with add_media.`);
 }
 
 function unknownSource(source: string, { path }: SourceUse, files: FileInput[]): AppError {

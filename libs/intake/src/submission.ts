@@ -18,17 +18,20 @@ export type Submission = {
   declaredDownload: boolean;
 };
 
-/** The files that a source could mean: the one with that id, else those with that name. */
-export function filesCalled(source: string, files: FileInput[]): FileInput[] {
-  const byId = files.filter(({ id }) => id === source);
-  return byId.length > 0 ? byId : files.filter(({ name }) => name?.normalize() === source.normalize());
+/** Gives the files that a source could mean: the one with that id, else those with that name. */
+export function fileFinder(files: FileInput[]): (source: string) => FileInput[] {
+  const byId = Map.groupBy(files, ({ id }) => id);
+  const byName = Map.groupBy(files, ({ name }) => name?.normalize());
+  return (source) => byId.get(source) ?? byName.get(source.normalize()) ?? [];
 }
 
 /** Equal for repeats of one request. A host may pick new file ids for each call, so files count by position. */
 export function hashRequest({ job, files, remotes, label, webhookUrl, maxCostUsd }: Submission): string {
+  const filesCalled = fileFinder(files);
+  const positions = new Map(files.map((file, index) => [file, `files[${index}]`]));
   const request = mapSources(job.request, (source) => {
-    const [file] = filesCalled(source, files);
-    return file ? `files[${files.indexOf(file)}]` : source;
+    const [file] = filesCalled(source);
+    return (file && positions.get(file)) ?? source;
   });
   const contents = files.map(({ name, size, digest, data }) => ({
     name,

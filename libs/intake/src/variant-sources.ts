@@ -9,6 +9,9 @@ import {
   type SourceUse,
 } from '@renderhall/timeline';
 
+/** Of rows times sources with placeholders. Each is looked up before the job is accepted. */
+const MAX_CELLS = 20_000;
+
 type Replace = (source: string, use: SourceUse) => string;
 
 /**
@@ -26,6 +29,10 @@ export function mapJobSources<Job extends JobRequest>(job: Job, replace: Replace
     return `{{${columns.get(source)?.name}}}`;
   });
   if (!Array.isArray(variants)) return { ...job, request };
+  if (variants.length * columns.size > MAX_CELLS) {
+    const problem = `The variants name ${variants.length * columns.size} sources in all, and the limit is ${MAX_CELLS}.`;
+    throw new AppError('LIMIT_EXCEEDED', `${problem} Render them in parts.`);
+  }
 
   const replaceCell: Replace = (source, use) => {
     try {

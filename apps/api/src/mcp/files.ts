@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Uploads, type StoredUpload } from '@renderhall/assets';
+import { Quotas } from '@renderhall/accounts';
+import { assetName, Uploads, type StoredUpload } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { fileArgument, FilesExtension } from '@renderhall/mcp-files';
 import { z } from 'zod';
 import { accountOf } from './caller.js';
+import { throwAsProtocolError } from './faults.js';
 
 /** Long enough for the largest file at 10 Mbit/s, even if it starts at the last moment allowed. */
 const UPLOAD_SECONDS = 48 * 3600;
@@ -23,9 +25,18 @@ export class Files extends FilesExtension<StoredUpload> {
   /** The `files` argument of every tool that starts a job. */
   readonly argument;
 
-  constructor(uploads: Uploads, { api, limits }: Config) {
+  constructor(uploads: Uploads, quotas: Quotas, { api, limits }: Config) {
     super({
-      store: uploads,
+      store: {
+        stage: (file, accountId, expiresAt) => uploads.stage(file, accountId, expiresAt),
+        reserve: (staged, accountId) =>
+          quotas.reserveStaged(
+            accountId,
+            staged.map(({ uploadId, file }) => ({ id: uploadId, name: assetName(file.name ?? ''), size: file.size })),
+          ),
+        find: (uploadId, accountId) => uploads.find(uploadId, accountId),
+        isConsumed: (stateId) => uploads.isConsumed(stateId).catch(throwAsProtocolError),
+      },
       secret: api.secret,
       principal: accountOf,
       maxInlineBytes: limits.inlineBytes,

@@ -1,4 +1,4 @@
-import { Accounts, Keys, LimitChanges, Name, Quotas, Spend } from '@renderhall/accounts';
+import { Accounts, Keys, LimitChanges, Name, Quotas, Spend, Turns } from '@renderhall/accounts';
 import { Database, Prisma } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { z } from 'zod';
@@ -8,7 +8,7 @@ import { serverConfig } from '../stack/server-settings.js';
 function open() {
   const config = serverConfig();
   const db = new Database(config);
-  const accounts = new Accounts(db, new Quotas(config, db, new Spend(db)));
+  const accounts = new Accounts(db, new Quotas(config, db, new Spend(db), new Turns(db)));
   return { accounts, keys: new Keys(db, accounts), Name, LimitChanges, [Symbol.asyncDispose]: () => db.$disconnect() };
 }
 export type Operator = ReturnType<typeof open>;

@@ -1,4 +1,8 @@
+import { z } from 'zod';
 import { Digest, FileInput } from '../wire/file-input.js';
+
+/** The draft sets no length, but these are quoted in messages and often stored. */
+const Claim = z.string().max(2048);
 
 export type FileRules = {
   /** Media types such as `video/*`, and extensions such as `.mov`. With `application/octet-stream`, any bytes pass. */
@@ -13,7 +17,11 @@ export type FileArgument = FileInput & { rules: FileRules };
 /** The schema of one file in a tool's arguments, marked with `x-mcp-file`. */
 export function fileArgument(rules: FileRules = {}) {
   const { requireDigest, ...advertised } = rules;
-  return FileInput.extend({ digest: requireDigest ? Digest : Digest.optional() })
+  return FileInput.extend({
+    name: Claim.optional(),
+    mimeType: Claim,
+    digest: requireDigest ? Digest : Digest.optional(),
+  })
     .meta({ 'x-mcp-file': advertised })
     .transform((file): FileArgument => ({ ...file, rules }));
 }

@@ -98,16 +98,19 @@ export class FilesExtension<Stored extends Measured> implements ServerExtension 
   private async requestUploads(files: FileArgument[], principal: string, round: Round): Promise<CallToolResult> {
     const { expiresAtMs } = round.state;
     const lastStart = new Date((Date.now() + expiresAtMs) / 2).toISOString();
-    const targets: UploadTarget[] = [];
-    const uploads: [string, string][] = [];
-    for (const file of files) {
-      const { uploadId, target } = await this.options.store.stage(file, principal, new Date(expiresAtMs));
-      targets.push({ expiresAt: lastStart, ...target, fileId: file.id });
-      uploads.push([file.id, uploadId]);
-    }
-    const requestState = await round.nextState({ uploads });
+    const { store } = this.options;
+    const staged = [];
+    for (const file of files) staged.push({ file, ...(await store.stage(file, principal, new Date(expiresAtMs))) });
+    await store.reserve?.(staged, principal);
+
+    const uploads = staged.map(({ file, target }): UploadTarget => ({
+      expiresAt: lastStart,
+      ...target,
+      fileId: file.id,
+    }));
+    const requestState = await round.nextState({ uploads: staged.map(({ file, uploadId }) => [file.id, uploadId]) });
     // The SDK refuses a tool result that has no content. The middleware takes it off again.
-    return { resultType: 'upload_required', uploads: targets, requestState, content: [] };
+    return { resultType: 'upload_required', uploads, requestState, content: [] };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { JSONRPCRequest, Result, ServerContext } from '@modelcontextprotocol/server';
 import { invalidState } from './errors.js';
-import { hashCall, StateCodec, type State } from './request-state.js';
+import { StateCodec, type Call, type State } from './request-state.js';
 
 export type RecordState = (state: { id: string; expiresAt: Date }) => Promise<boolean>;
 
@@ -18,6 +18,7 @@ export class Round {
 
   constructor(
     private readonly codec: StateCodec,
+    private readonly call: Call,
     readonly state: Omit<State, 'id'>,
     /** The first request brings no state, so it has nothing to consume. */
     private readonly stateId?: string,
@@ -25,7 +26,7 @@ export class Round {
 
   /** Every later state keeps the first one's expiry, so none outlives the bytes that it is bound to. */
   nextState(changes: Partial<State>): Promise<string> {
-    return this.codec.seal({ ...this.state, ...changes });
+    return this.codec.seal({ ...this.state, ...changes }, this.call);
   }
 
   async consume(record: RecordState): Promise<void> {
@@ -69,15 +70,15 @@ export class Rounds {
 
   private async start({ params }: JSONRPCRequest, ctx: ServerContext): Promise<Round> {
     const { principal, store, ttlSeconds } = this.options;
-    const call = hashCall(principal(ctx), params);
+    const call = { principal: principal(ctx), name: params?.['name'], arguments: params?.['arguments'] ?? {} };
     const { inputResponses } = ctx.mcpReq;
     const sealed = ctx.mcpReq.requestState();
     if (sealed === undefined) {
-      return new Round(this.codec, { call, expiresAtMs: Date.now() + ttlSeconds * 1000, inputResponses });
+      return new Round(this.codec, call, { expiresAtMs: Date.now() + ttlSeconds * 1000, inputResponses });
     }
 
     const { id, ...state } = await this.codec.open(sealed, call, ctx);
     if (await store.isConsumed(id)) throw invalidState();
-    return new Round(this.codec, { inputResponses, ...state }, id);
+    return new Round(this.codec, call, { inputResponses, ...state }, id);
   }
 }

@@ -14,6 +14,9 @@ export interface UploadStore<Stored extends Measured> {
     expiresAt: Date,
   ): Promise<{ uploadId: string; target: Omit<UploadTarget, 'fileId'> }>;
 
+  /** Sees all of a call's staged files before their targets are sent. Throw to refuse them, as for a quota. */
+  reserve?(staged: { file: FileInput; uploadId: string }[], principal: string): Promise<void>;
+
   /** What has arrived, as measured by the server or its storage, and no longer writable. */
   find(uploadId: string, principal: string): Promise<Stored | undefined>;
 
