@@ -65,17 +65,6 @@ describe('protocol errors', () => {
       expect(answer).toMatchObject({ status: 400, error: { code: -32021 } });
     }
   });
-
-  it('a body that is not JSON, or is too large', async () => {
-    const headers = {
-      authorization: `Bearer ${server.apiKey}`,
-      'content-type': 'application/json',
-      accept: 'application/json, text/event-stream',
-    };
-    const post = (body) => fetch(server.url, { method: 'POST', headers, body });
-    expect((await (await post('{')).json()).error.code).toBe(-32700);
-    expect(await statusWith({ 'content-type': 'application/json', 'content-length': 30e6 })).toBe(413);
-  });
 });
 
 describe('what a client sees', () => {

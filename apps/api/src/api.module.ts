@@ -19,6 +19,7 @@ import { JobResults } from './jobs/job-results.js';
 import { JobStarter } from './jobs/job-starter.js';
 import { Files } from './mcp/files.js';
 import { McpController } from './mcp/mcp.controller.js';
+import { MessageReader } from './mcp/message-reader.js';
 import { ServerFactory } from './mcp/server-factory.js';
 import { JobTasks } from './mcp/tasks.js';
 import { TaskListeners } from './mcp/task-listeners.js';
@@ -57,6 +58,7 @@ import { UploadPageController } from './web/upload-page.controller.js';
     MetricsController,
   ],
   providers: [
+    MessageReader,
     ServerFactory,
     Files,
     JobTasks,

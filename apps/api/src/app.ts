@@ -1,6 +1,7 @@
 import type { DynamicModule, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { hangUpAfterAnswer } from '@renderhall/mcp-files';
 import { Logger } from 'nestjs-pino';
 
 /** The HTTP server around a module, not yet listening. */
@@ -16,5 +17,6 @@ export async function createApp(module: Type | DynamicModule): Promise<NestFasti
   // Each route reads its own body, as a stream, and only once it knows the caller.
   fastify.getInstance().removeAllContentTypeParsers();
   fastify.getInstance().addContentTypeParser('*', (_request, _body, done) => done(null));
+  app.getHttpServer().on('request', hangUpAfterAnswer);
   return app;
 }

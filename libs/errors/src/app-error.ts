@@ -14,7 +14,7 @@ export class AppError extends Error {
     message: string,
     options?: ErrorOptions,
   ) {
-    super(fit(message), options);
+    super(fitMessage(message), options);
   }
 
   /** Anything unforeseen is our fault, and its text is not for the caller. */
@@ -33,7 +33,7 @@ export class AppError extends Error {
 }
 
 /** A message can quote the caller's own text, of any length, and Postgres holds no NUL or half a surrogate pair. */
-function fit(message: string): string {
+export function fitMessage(message: string): string {
   const half = MAX_MESSAGE_LENGTH / 2;
   const short = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, half)}…${message.slice(1 - half)}` : message;
   return short.replaceAll('\0', '\uFFFD').toWellFormed();

@@ -1,2 +1,2 @@
-export { AppError, type Failure } from './app-error.js';
+export { AppError, fitMessage, type Failure } from './app-error.js';
 export { ERRORS, type ErrorCode } from './catalogue.js';

@@ -1,4 +1,5 @@
 export { FileInput, needsUpload, plainType, toDigest, UNKNOWN_TYPE, type Digest } from './wire/file-input.js';
+export { hangUpAfterAnswer, readBody, readJson, RequestRefused, type BodyLimits } from './wire/request-body.js';
 export { RESUMABLE } from './wire/resumable.js';
 export { FILES_EXTENSION, filesSettings, type FilesSettings } from './wire/settings.js';
 export { DownloadTarget, UploadRequest, UploadTarget, type Target } from './wire/targets.js';

@@ -1,5 +1,5 @@
-import { json } from 'node:stream/consumers';
-import { HttpException, type PipeTransform } from '@nestjs/common';
+import type { PipeTransform } from '@nestjs/common';
+import { readJson } from '@renderhall/mcp-files';
 import { parseArguments } from '@renderhall/timeline';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
@@ -13,12 +13,8 @@ export const parsedBy = (schema: z.ZodType): PipeTransform => ({ transform: (val
 export const AsId = parsedBy(ShortText);
 
 export async function readBody<Schema extends z.ZodType>(
-  { headers, raw }: FastifyRequest,
+  { raw }: FastifyRequest,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  const refuse = () => {
-    throw new HttpException(`Send JSON of at most ${MAX_BODY_BYTES} bytes, with a Content-Length.`, 400);
-  };
-  if (!(Number(headers['content-length']) <= MAX_BODY_BYTES)) refuse();
-  return parseArguments(schema, await json(raw).catch(refuse));
+  return parseArguments(schema, await readJson(raw, { maxBytes: MAX_BODY_BYTES }));
 }

@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { Config } from '@renderhall/config';
 import { version } from '../package.js';
 import { registerApp } from './app.js';
+import { throwAsProtocolError } from './faults.js';
 import { Files } from './files.js';
 import { readGuides } from './resources.js';
 import { JobTasks } from './tasks.js';
@@ -47,6 +48,9 @@ export class ServerFactory {
     server.registerCapabilities({ tools: { listChanged: false } });
     server.setRequestHandler('tools/list', () => ({ tools: this.toolbox.listing }));
     server.setRequestHandler('tools/call', ({ params }, ctx) => this.toolbox.call(params.name, params.arguments, ctx));
+    for (const taskMethod of ['tasks/get', 'tasks/update', 'tasks/cancel']) {
+      server.use(taskMethod, (request, ctx, next) => next(request, ctx).catch(throwAsProtocolError));
+    }
     if (method?.startsWith('tasks/')) return mcp;
     for (const { uri, name, description, mimeType, text } of this.guides) {
       mcp.registerResource(name, uri, { description, mimeType }, () => ({ contents: [{ uri, mimeType, text }] }));

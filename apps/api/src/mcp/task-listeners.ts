@@ -2,12 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { MissingRequiredClientCapabilityError, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/server';
 import { CLIENT_CAPABILITIES_META_KEY, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
-import { Database } from '@renderhall/database';
 import { hasEnded, JobEvents } from '@renderhall/jobs';
 import { z } from 'zod';
 import { Shutdown } from '../http/shutdown.js';
 import { describeProgress } from '../jobs/job-view.js';
-import { isTaskId, JobTasks } from './tasks.js';
+import { JobTasks } from './tasks.js';
 
 const TASKS = 'io.modelcontextprotocol/tasks';
 const MAX_TASKS = 1000;
@@ -30,20 +29,14 @@ const event = (message: object) => `event: message\ndata: ${JSON.stringify({ jso
 @Injectable()
 export class TaskListeners {
   constructor(
-    private readonly db: Database,
     private readonly events: JobEvents,
     private readonly tasks: JobTasks,
     private readonly shutdown: Shutdown,
   ) {}
 
   /** The SDK answers first, so that it makes every check. If it let in a filter with `taskIds`, our stream replaces its. */
-  async serve(request: Request, accountId: string, sdk: () => Promise<Response>): Promise<Response> {
-    const body: unknown = await request
-      .clone()
-      .json()
-      .catch(() => undefined);
-    const response = await sdk();
-    const listen = Listen.safeParse(body).data;
+  async takeOver(response: Response, message: unknown, accountId: string, hungUp: AbortSignal): Promise<Response> {
+    const listen = Listen.safeParse(message).data;
     if (!listen || response.headers.get('content-type') !== 'text/event-stream') return response;
     await response.body?.cancel();
 
@@ -56,17 +49,18 @@ export class TaskListeners {
       );
     }
     const taskIds = TaskIds.safeParse(params.notifications.taskIds).data;
-    if (!taskIds)
+    if (!taskIds) {
       return refuse(new ProtocolError(ProtocolErrorCode.InvalidParams, `taskIds is up to ${MAX_TASKS} strings.`));
+    }
 
-    const frames = this.frames(id, accountId, taskIds, AbortSignal.any([request.signal, this.shutdown.signal]));
+    const frames = this.frames(id, accountId, taskIds, AbortSignal.any([hungUp, this.shutdown.signal]));
     return new Response(ReadableStream.from(frames).pipeThrough(new TextEncoderStream()), response);
   }
 
   /** Each task as it stands, then each change, and the closing result once all have ended. */
   private async *frames(id: string | number, accountId: string, asked: string[], signal: AbortSignal) {
     const _meta = { [SUBSCRIPTION_ID_META_KEY]: id };
-    let jobs = await this.read(accountId, asked.filter(isTaskId));
+    let jobs = await this.read(accountId, [...new Set(asked)]);
     const taskIds = jobs.map((job) => job.id);
     yield event({ method: 'notifications/subscriptions/acknowledged', params: { notifications: { taskIds }, _meta } });
 
@@ -93,15 +87,8 @@ export class TaskListeners {
     yield event({ id, result: { resultType: 'complete', _meta } });
   }
 
-  private read(accountId: string, ids: string[]) {
-    const select = {
-      id: true,
-      state: true,
-      stage: true,
-      totalWork: true,
-      doneWork: true,
-      workStartedAt: true,
-    } as const;
-    return this.db.job.findMany({ where: { accountId, id: { in: ids } }, select });
+  private async read(principal: string, ids: string[]) {
+    const jobs = await Promise.all(ids.map((id) => this.tasks.find(id, { principal })));
+    return jobs.filter((job) => job !== null);
   }
 }

@@ -36,7 +36,7 @@ const POLLED = {
 type Job = Pick<Row, keyof typeof POLLED>;
 
 /** Anything else, such as a NUL, is not worth asking Postgres about. */
-export const isTaskId = (id: string) => /^\w+$/.test(id);
+const isTaskId = (id: string) => /^\w+$/.test(id);
 
 /** A task is a job as MCP shows it. It has no row of its own, so any replica can answer for it. */
 @Injectable()
@@ -47,6 +47,7 @@ export class JobTasks implements TaskStore {
   private readonly rows = new DataLoader((ids: readonly string[]) => this.read(ids), {
     cache: false,
     batchScheduleFn: setImmediate,
+    maxBatchSize: 1000,
   });
 
   constructor(
@@ -83,7 +84,8 @@ export class JobTasks implements TaskStore {
     return job !== null && (await this.jobs.cancel(job.accountId, job.id)) !== null;
   }
 
-  private async find(taskId: string, { principal }: TaskAccess = {}) {
+  /** The few columns that show a job's progress, if it is the principal's. */
+  async find(taskId: string, { principal }: TaskAccess = {}) {
     const job = isTaskId(taskId) ? await this.rows.load(taskId) : undefined;
     return job && job.accountId === principal ? job : null;
   }

@@ -6,13 +6,14 @@ import { JobStarter, StartedJob } from '../jobs/job-starter.js';
 import { FETCHES, type Call, type Tool } from '../mcp/tool.js';
 
 const Url = z.string().max(8192);
+const Claim = z.string().max(2048);
 
 /** A file as ChatGPT hands it over. */
 const Attachment = z.object({
   download_url: Url,
-  file_id: z.string(),
-  mime_type: z.string().optional(),
-  file_name: z.string().optional(),
+  file_id: Claim,
+  mime_type: Claim.optional(),
+  file_name: Claim.optional(),
 });
 
 @Injectable()

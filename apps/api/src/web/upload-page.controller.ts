@@ -1,7 +1,7 @@
-import { buffer } from 'node:stream/consumers';
 import { Controller, Get, Header, HttpCode, HttpException, Options, Param, Put, Query, Req, Res } from '@nestjs/common';
 import { AwaitedAssets } from '@renderhall/assets';
 import type { Upload } from '@renderhall/database';
+import { readBody } from '@renderhall/mcp-files';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { OpenUpload } from '../transfers/open-upload.js';
@@ -42,10 +42,9 @@ export class UploadPageController {
   @HttpCode(204)
   async choose(@Param('ticket', OpenUpload) upload: Upload, @Query() query: unknown, @Req() request: FastifyRequest) {
     const picked = Picked.safeParse(query).data;
-    if (!picked || !(Number(request.headers['content-length']) <= MAX_SAMPLE_BYTES)) {
-      throw new HttpException(`Send name and size, and at most ${MAX_SAMPLE_BYTES} bytes of samples.`, 400);
-    }
-    await this.awaited.choose(upload, { ...picked, samples: await buffer(request.raw) });
+    if (!picked) throw new HttpException('Send the file’s name and size.', 400);
+    const samples = await readBody(request.raw, { maxBytes: MAX_SAMPLE_BYTES });
+    await this.awaited.choose(upload, { ...picked, samples });
   }
 
   @Options('upload/:ticket/file')

@@ -38,6 +38,8 @@ export async function forward(message: Message, response: ServerResponse, option
     } else {
       const body = await answer.text();
       if (answer.status === 202) return void response.writeHead(202).end();
+      // The server has not acted on it, so the caller may safely send it again.
+      if (answer.status === 429) return void response.writeHead(429, passed).end(body);
       problem = `The server behind the gateway answered HTTP ${answer.status}.`;
       // Passed on, a refusal of our credential would read as a refusal of the caller's.
       if ([401, 403].includes(answer.status)) throw new Error(problem);

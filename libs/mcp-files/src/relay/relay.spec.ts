@@ -186,10 +186,18 @@ it('R10: keeps the extension off for a revision that it does not know', async ()
   expect((await rpc(url, 'server/discover', {}, { token: 'ann' })).result.capabilities.extensions).toEqual({});
 });
 
-it('refuses web pages, batches and messages over its limit', async () => {
-  const { use } = await relayTo((await folderServer()).url, { maxMessageBytes: 10 });
+it('passes on a 429, after which a caller may send its retry again', async () => {
+  const answer = (_call, { response }) => response.writeHead(429, { 'retry-after': 7 }).end();
+  const { url } = await relayed({ answer });
+  const { status, headers } = await post(url, 'tools/call', { name: 'save' }, { token: 'ann' });
+  expect([status, headers.get('retry-after')]).toEqual([429, '7']);
+});
+
+it('refuses web pages, batches, deep nesting and messages over its limit', async () => {
+  const { use } = await relayTo((await folderServer()).url, { maxMessageBytes: 200 });
   const status = async (init) => (await use({ path: '' }, { method: 'POST', ...init })).status;
   expect(await status({ body: '{}', headers: { origin: 'https://page.invalid' } })).toBe(403);
   expect(await status({ body: '[]' })).toBe(400);
-  expect(await status({ body: '{"id":"123456"}' })).toBe(413);
+  expect(await status({ body: `{"params":{"a":${'['.repeat(70)}${']'.repeat(70)}}}` })).toBe(400);
+  expect(await status({ body: `{"id":"${'1'.repeat(200)}"}` })).toBe(413);
 });

@@ -1,7 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { TransferError } from '../client/errors.js';
 import { resolveTarget, type TargetPolicy } from '../client/resolve-target.js';
+import { hangUpAfterAnswer, readJson, RequestRefused } from '../wire/request-body.js';
 import type { Target } from '../wire/targets.js';
 import { Message } from './exchange.js';
 import { forward } from './forward.js';
@@ -53,8 +53,7 @@ export function createRelay(options: RelayOptions): RequestListener {
     if (ticket) return transfer(kind as Kind, ticket);
     if (request.method !== 'POST') return refuse(response, 405, 'MCP messages are posted.', { allow: 'POST' });
 
-    if (Number(request.headers['content-length']) > maxMessageBytes) return refuse(response, 413, 'Too large.');
-    const message = Message.safeParse(await json(capped(request, maxMessageBytes)).catch(() => undefined)).data;
+    const message = Message.safeParse(await readJson(request, { maxBytes: maxMessageBytes })).data;
     if (!message) return refuse(response, 400, 'The body must be one JSON-RPC message.');
     await forward(message, response, { upstream, hop: { tickets, resolve }, headers: request.headers, signal });
   }
@@ -62,24 +61,17 @@ export function createRelay(options: RelayOptions): RequestListener {
   return (request, response) => {
     const gone = new AbortController();
     response.on('close', () => gone.abort());
+    hangUpAfterAnswer(request, response);
     serve(request, response, gone.signal).catch((error: unknown) => {
       // A broken connection is the only way to take back a 200.
       if (response.headersSent) response.destroy();
+      else if (error instanceof RequestRefused) refuse(response, error.status, error.message);
       else if (error instanceof TransferError) refuse(response, error.transient ? 502 : 400, error.message);
       else refuse(response, 500, 'The gateway failed.');
     });
   };
 }
 
-async function* capped(chunks: AsyncIterable<Buffer>, bytesLeft: number) {
-  for await (const chunk of chunks) {
-    if ((bytesLeft -= chunk.length) < 0) throw new Error('The message is too large.');
-    yield chunk;
-  }
-}
-
 function refuse(response: ServerResponse, status: number, reason: string, headers = {}): void {
-  response
-    .writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close', ...headers })
-    .end(reason);
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', ...headers }).end(reason);
 }
