@@ -6,6 +6,9 @@ import { dirname } from 'node:path';
 /** A failure whose message says all that the user needs. */
 export class SetupError extends Error {}
 
+class WorkFound extends Error {}
+let isOnlyLooking = false;
+
 /** @typedef {(command: string[], options?: import('node:child_process').SpawnSyncOptions) => void} Run */
 
 /**
@@ -18,6 +21,7 @@ export class SetupError extends Error {}
 export function step(stamp, version, work) {
   const isDone = () => existsSync(stamp) && readFileSync(stamp, 'utf8') === version;
   if (isDone()) return;
+  if (isOnlyLooking) throw new WorkFound();
 
   mkdirSync(dirname(stamp), { recursive: true });
   const lock = openSync(`${stamp}.lock`, 'w');
@@ -35,6 +39,22 @@ export function step(stamp, version, work) {
     writeFileSync(stamp, version);
   } finally {
     closeSync(lock);
+  }
+}
+
+/**
+ * Whether any of the steps that `setUp` takes is still to be done. None is done to find out.
+ * @param {() => unknown} setUp
+ */
+export function hasWork(setUp) {
+  isOnlyLooking = true;
+  try {
+    setUp();
+    return false;
+  } catch (error) {
+    return error instanceof WorkFound;
+  } finally {
+    isOnlyLooking = false;
   }
 }
 

@@ -1,8 +1,10 @@
 import { afterAll, describe, expect, it } from '@jest/globals';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packageFolder } from '../../apps/cli/src/package-folder.js';
 import { freePort } from '../../apps/cli/src/stack/ports.js';
 import { folderServer, ORDERS } from '../../libs/mcp-files/src/testing/folder-server.js';
 import { runCli } from '../support/cli.js';
@@ -44,7 +46,38 @@ describe('with Renderhall', () => {
 
     const missing = await call('transcode', { source: 'gone.mov' });
     expect(missing).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('does not exist') }] });
+
+    const refusal = async (tool, args) => (await call(tool, args)).content[0].text;
+    const deep = JSON.parse('['.repeat(500) + ']'.repeat(500));
+    expect(await refusal('generate', { params: { deep } })).toBe('The arguments are nested more than 64 deep.');
+    expect(await refusal('speak', { text: 'a'.repeat(19e6) })).toMatch(/^The body is over the limit/);
+    expect((await refusal('transcode', { source: 'a'.repeat(1e6) })).length).toBeLessThan(10_000);
+
+    const variants = join(tempFolder(), 'private.csv');
+    writeFileSync(variants, 'password\nswordfish\n');
+    const probing = await refusal('render', { timeline: { scenes: [{ source: '/{{password}}' }] }, variants });
+    expect(probing).toBe(`Not read: the rows of ${variants} name files, so it must be in an allowed folder.`);
     expect(errors).toEqual([]);
+  });
+
+  it('shakes hands while a first set-up is still running, and announces its tools afterwards', async () => {
+    const folder = tempFolder();
+    const options = {
+      setUp: ['-e', 'setInterval(() => fs.existsSync("done") && process.exit(), 20); setTimeout(process.exit, 60_000)'],
+      bridge: bridgeCommand().args,
+      logPath: join(folder, 'set-up.log'),
+      patienceMs: 0,
+    };
+    const script = `import("${packageFolder}/scripts/stand-in.js").then((m) => m.standIn(${JSON.stringify(options)}))`;
+    await using bridge = await host(folder, local, { args: ['-e', script] });
+    expect((await bridge.client.listTools()).tools).toEqual([]);
+
+    const announced = Promise.withResolvers();
+    bridge.client.setNotificationHandler(ToolListChangedNotificationSchema, announced.resolve);
+    writeFileSync(join(folder, 'done'), '');
+    await announced.promise;
+    expect((await bridge.call('list_jobs')).structuredContent).toHaveProperty('jobs');
+    expect(bridge.errors).toEqual([]);
   });
 
   it('hands back a job that outlasts the wait, and a later bridge saves it once and replaces nothing', async () => {

@@ -1,7 +1,7 @@
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import type { FilesClient } from '@renderhall/mcp-files';
 import { randomUUID } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter } from 'node:events';
 import { statusListeners } from '../client/status.js';
 import { failure } from './results.js';
 import type { Saver } from './saver.js';
@@ -14,7 +14,8 @@ export class Call {
   readonly id = `call_${randomUUID()}`;
   status = 'Working';
   taskId?: string;
-  private readonly events = new EventEmitter<{ status: []; task: [] }>();
+  private readonly events = new EventEmitter<{ status: [] }>();
+  private readonly taskStarted = Promise.withResolvers<void>();
   private readonly stop = new AbortController();
   private readonly result: Promise<CallToolResult>;
 
@@ -31,7 +32,7 @@ export class Call {
         timeoutMs: DAY_MS,
         onTask: (task) => {
           this.taskId = task.taskId;
-          this.events.emit('task');
+          this.taskStarted.resolve();
           if (task.status === 'input_required') throw new Error('The task needs input, which the bridge cannot give.');
           listeners.onTask(task);
         },
@@ -57,7 +58,7 @@ export class Call {
     mcpReq.signal.addEventListener('abort', cancel);
     if (mcpReq.signal.aborted) cancel();
     try {
-      const afterTask = once(this.events, 'task').then(() => within(taskMs, this.result));
+      const afterTask = this.taskStarted.promise.then(() => within(taskMs, this.result));
       return await within(ms, Promise.race([this.result, afterTask]));
     } finally {
       this.events.off('status', notify);

@@ -1,8 +1,10 @@
 import { expect, it } from '@jest/globals';
-import { realpathSync } from 'node:fs';
+import * as fc from 'fast-check';
+import { mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { tempFolder } from '../../../../libs/mcp-files/src/testing/loopback.js';
+import { pathFrom } from '../client/local-sources.js';
 import { Folders } from './folders.js';
 
 it('allows nothing by default when a host starts it in the root or the home folder', () => {
@@ -23,4 +25,27 @@ it('keeps the stack’s keys out, even inside an allowed folder', async () => {
   const folders = new Folders({}, cwd);
   delete process.env.RENDERHALL_HOME;
   expect(['take.mov', 'stack/secrets/api-key'].map((path) => folders.allows(join(cwd, path)))).toEqual([true, false]);
+});
+
+it('allows no spelling of a path, through links or otherwise, that ends at a hidden or an outside file', async () => {
+  const root = realpathSync(await tempFolder());
+  const project = join(root, 'project');
+  mkdirSync(join(project, '.hidden'), { recursive: true });
+  mkdirSync(join(project, 'clips'));
+  for (const folder of [root, join(project, '.hidden')]) writeFileSync(join(folder, 'take'), 'private');
+  for (const folder of [project, join(project, 'clips')]) writeFileSync(join(folder, 'take'), 'shared');
+  symlinkSync(root, join(project, 'up'));
+  symlinkSync('.hidden', join(project, 'shown'));
+  const folders = new Folders({}, project);
+
+  const step = fc.constantFrom('..', '.', '', 'project', 'clips', '.hidden', 'up', 'shown', '\0');
+  const read = new Set();
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 4 }), async (steps) => {
+      const file = await folders.open(pathFrom(project, ['.', ...steps, 'take'].join('/')), {}).catch(() => undefined);
+      if (file) read.add(`${readFileSync(file.path, 'utf8')}: ${folders.allows(file.path)}`);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+  expect(read).toEqual(new Set(['shared: true', 'private: false']));
 });

@@ -1,16 +1,16 @@
-import { LocalFile } from '@renderhall/mcp-files';
+import { LocalFile, type LocalFileOptions } from '@renderhall/mcp-files';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, join, parse, relative, sep } from 'node:path';
-import { pathFrom, type Open } from '../client/local-sources.js';
+import { pathFrom, type Access } from '../client/local-sources.js';
 import { CliError } from '../exit.js';
 import { Home } from '../stack/home.js';
 
 const real = (path: string) => (existsSync(path) ? realpathSync(path) : path);
 
 /** Where a model may name files without asking, and where results go. */
-export class Folders {
+export class Folders implements Access {
   readonly allowed: string[];
   /** Relative paths start here. */
   readonly base: string;
@@ -31,12 +31,12 @@ export class Folders {
   }
 
   /** Opens a file by its real path, so that the path which `allows` judges is the one that is read. */
-  readonly open: Open = async (path, options) => {
+  async open(path: string, options: LocalFileOptions): Promise<LocalFile> {
     const realPath = await realpath(path).catch((error: unknown) => {
       throw this.allows(path) ? error : this.refusal([path]);
     });
     return LocalFile.open(realPath, { name: basename(path), ...options });
-  };
+  }
 
   allows(realPath: string): boolean {
     const isVisibleIn = (folder: string) => {

@@ -1,7 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { listedDownloads, resultForModel, type FilesClient, type SaveOptions } from '@renderhall/mcp-files';
 import { z } from 'zod';
-import { messageOf, text } from './results.js';
+import { messageOf } from '../client/refusals.js';
+import { text } from './results.js';
 
 /** Saves what results list, once each, and shows the model paths in place of targets. */
 export class Saver implements AsyncDisposable {

@@ -4,12 +4,13 @@ import {
   McpServer,
   type ClientCapabilities,
 } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { once } from 'node:events';
+import { messageOf } from '../client/refusals.js';
 import { stopSignal } from '../exit.js';
 import { version } from '../package-folder.js';
 import { Folders } from './folders.js';
-import { failure, messageOf, text } from './results.js';
+import { failure, text } from './results.js';
 import { Saver } from './saver.js';
 import { Tools } from './tools.js';
 import { Upstream } from './upstream.js';
@@ -20,6 +21,8 @@ type Settings = { allow?: string[]; output?: string; waitMs: number };
 
 /** How long the host's first request waits for the server. Some hosts allow 10 s for everything up to the tool list. */
 const HANDSHAKE_MS = 1500;
+/** More than the server takes in a call, so that it is the one to say so. The SDK hangs up on a longer line. */
+const MAX_LINE_BYTES = 20 * 1024 * 1024;
 
 /** Serves one host on stdio until it hangs up. Tasks are left running. */
 export async function serveBridge(settings: Settings): Promise<never> {
@@ -29,16 +32,19 @@ export async function serveBridge(settings: Settings): Promise<never> {
   const tools = new Tools(upstream, folders, saver, settings.waitMs);
   const connecting = upstream.connect().catch((error: unknown) => console.error(messageOf(error)));
 
-  serveStdio(async () => {
+  async function createServer() {
     const early = await within(HANDSHAKE_MS, connecting);
     const instructions = [bridgeInstructions(folders), early?.client.getInstructions()].filter(Boolean).join('\n\n');
     const mcp = new McpServer({ name: 'renderhall-bridge', title: 'Renderhall', version }, { instructions });
     passTools(mcp, tools, upstream, settings.waitMs, Boolean(early));
     passResources(mcp, upstream);
     return mcp;
-  });
+  }
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_LINE_BYTES });
+  serveStdio(createServer, { transport, onerror: (error) => console.error(messageOf(error)) });
 
-  await Promise.race([once(process.stdin, 'end'), once(stopSignal(), 'abort')]);
+  const closed = new Promise<void>((resolve) => (transport.onclose = resolve));
+  await Promise.race([closed, once(stopSignal(), 'abort')]);
   await saver[Symbol.asyncDispose]();
   process.exit();
 }

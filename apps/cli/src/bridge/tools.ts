@@ -74,11 +74,12 @@ export class Tools {
   }
 
   private withFiles(files: FilesClient, tool: Tool, args: Arguments): Promise<Arguments> {
-    const { base, open } = this.folders;
-    if (isRenderhall(files) && tool.inputSchema.properties?.['files']) return attachSources(args, base, open);
+    const { folders } = this;
+    if (isRenderhall(files) && tool.inputSchema.properties?.['files'])
+      return attachSources(args, folders.base, folders);
     return openHandles(tool, args, (handle, options) => {
-      const path = pathFrom(base, handle);
-      return open(path, options).catch(unreadable(handle, path));
+      const path = pathFrom(folders.base, handle);
+      return folders.open(path, options).catch(unreadable(handle, path));
     });
   }
 

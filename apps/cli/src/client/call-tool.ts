@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/client';
+import { SdkHttpError, type CallToolResult } from '@modelcontextprotocol/client';
 import { TaskCancelledError } from '@renderhall/mcp-files';
 import { z } from 'zod';
 import { CliError, stopSignal } from '../exit.js';
@@ -6,6 +6,7 @@ import { connectToServer } from './connection.js';
 import { dollars } from './describe.js';
 import type { Destination } from './destination.js';
 import { Progress } from './progress.js';
+import { messageOf } from './refusals.js';
 import { statusListeners } from './status.js';
 
 export type CallSettings = {
@@ -70,7 +71,9 @@ async function exchange(tool: string, args: Record<string, unknown>, { saveTo, t
     return { result, paths: (await saveTo?.save(client, result, options)) ?? [] };
   } catch (error) {
     signal.throwIfAborted();
-    throw error instanceof TaskCancelledError ? new CliError('failed', 'The job was cancelled on the server.') : error;
+    if (error instanceof TaskCancelledError) throw new CliError('failed', 'The job was cancelled on the server.');
+    if (!(error instanceof SdkHttpError)) throw error;
+    throw new CliError([400, 413].includes(error.status) ? 'badInput' : 'failed', messageOf(error));
   } finally {
     await client.close();
   }

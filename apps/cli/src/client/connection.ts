@@ -3,6 +3,7 @@ import { connect, type FilesClient } from '@renderhall/mcp-files';
 import { CliError } from '../exit.js';
 import { version } from '../package-folder.js';
 import { Home } from '../stack/home.js';
+import { reasonIn } from './refusals.js';
 
 type Server = { url: string; token?: string; allowedOrigins?: string[] };
 
@@ -42,6 +43,8 @@ function explain(error: unknown, { url, token }: Server): string {
   const isRefusal = status === 401 || error instanceof UnauthorizedError;
   if (!token && (isRefusal || status)) return `Set RENDERHALL_API_KEY to a key for ${url}.`;
   if (isRefusal) return `${url} refused the key. Check RENDERHALL_API_KEY.`;
+  const reason = reasonIn(error);
+  if (reason && status !== 404) return `${url} answered: ${reason}`;
   if (status) return `${url} answered HTTP ${status}. It should be a Renderhall server's address, ending in /mcp.`;
   return `No Renderhall server answers at ${url}. ${START_ONE}`;
 }

@@ -26,6 +26,7 @@ it.each([
 it.each([
   ['{\r\n  "a": 1\r\n  "b": 2\r\n}', 'edit.json:3:3: this is not valid JSON: comma expected.'],
   ['{\n  "a": red\n}', 'edit.json:2:8: this is not valid JSON'],
+  ['['.repeat(1e5), 'edit.json is nested too deeply'],
   ['', 'edit.json:1:1: this is not valid JSON: value expected.'],
   [Buffer.from(text, 'latin1'), 'edit.json:2:15: this is not UTF-8.'],
 ])('names the line of a mistake (%#)', async (content, message) => {

@@ -21,7 +21,12 @@ export async function readJsonFile(path: string): Promise<unknown> {
   if (text.includes('\uFFFD')) throw mistakeAt(text.indexOf('\uFFFD'), 'this is not UTF-8. Save the file as UTF-8.');
 
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    throw new CliError('badInput', `${path} is nested too deeply to be read.`);
+  }
   const [first] = errors;
   if (!first) return value;
   const problem = printParseErrorCode(first.error).replaceAll(/\B[A-Z]/g, ' $&');

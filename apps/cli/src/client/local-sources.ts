@@ -1,17 +1,22 @@
 import { LocalFile, type LocalFileOptions } from '@renderhall/mcp-files';
-import { columnsIn, fill, mapSources, rowsOfCsv, Variants, type Row, type SourceUse } from '@renderhall/timeline';
-import { readFile } from 'node:fs/promises';
+import { columnsIn, mapSources, type SourceUse } from '@renderhall/timeline';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
-import { decode } from 'whatwg-encoding';
 import { z } from 'zod';
 import { CliError } from '../exit.js';
+import { rowSources } from './row-sources.js';
 
-export type Open = (path: string, options: LocalFileOptions) => Promise<LocalFile>;
+/** How files are opened, and which may be read before the user has been asked. */
+export type Access = {
+  open(path: string, options: LocalFileOptions): Promise<LocalFile>;
+  allows(realPath: string): boolean;
+};
+const ANY_FILE: Access = { open: (path, options) => LocalFile.open(path, options), allows: () => true };
 
-export const WEB_ADDRESS = /^https?:\/\//;
+export const WEB_ADDRESS = /^https?:\/\//i;
 const ASSET_ID = /^ast_\w+$/;
 const FONT_FILE = /\.(ttf|otf|ttc|woff2?)$/i;
+const MAX_ID_LENGTH = 128;
 const Listed = z.object({ files: z.array(z.string()).default([]) });
 
 export const isLocal = (source: string) => !ASSET_ID.test(source) && !WEB_ADDRESS.test(source);
@@ -21,15 +26,16 @@ export const pathFrom = (folder: string, path: string) => resolve(folder, path.r
 
 /** Opens a request's `files`, and adds to them each source that is a path from `folder`. A file named twice is sent once. */
 export async function attachSources(
-  request: object,
+  request: Record<string, unknown>,
   folder: string,
-  open: Open = (path, options) => LocalFile.open(path, options),
+  access = ANY_FILE,
 ): Promise<Record<string, unknown>> {
   const found = new Map<string, { id: string; field: string }>();
   function attach(spelling: string, field: string): string {
     const path = pathFrom(folder, spelling);
     // The server's messages quote the id, so it is the user's own spelling where that is short enough.
-    if (!found.has(path)) found.set(path, { id: spelling.length <= 100 ? spelling : `file-${found.size + 1}`, field });
+    const id = spelling.length <= MAX_ID_LENGTH ? spelling : `file-${found.size + 1}`;
+    if (!found.has(path)) found.set(path, { id, field });
     return found.get(path)!.id;
   }
 
@@ -45,39 +51,33 @@ export async function attachSources(
     return isPath(source, use) && !templates.has(source) ? attach(source, use.path) : source;
   });
 
-  const files = [];
-  for (const [path, { id, field }] of found) {
-    files.push(await open(path, { id }).catch(unreadable(field, path)));
-  }
-  // The server fills a source in from each row, so a file that a row names goes under that very spelling.
-  const ids = new Set(found.values().map(({ id }) => id));
-  for (const row of templates.size > 0
-    ? await localRows(request, folder, [...templates.keys()].flatMap(columnsIn))
-    : []) {
-    for (const [template, use] of templates) {
-      const id = fill(template, row);
-      if (!id || ids.has(id) || !isPath(id, use)) continue;
-      ids.add(id);
-      const path = pathFrom(folder, id);
-      try {
-        files.push(await open(path, { id }));
-      } catch (error) {
+  const files = new Map<string, LocalFile>();
+  for (const [path, { id, field }] of found)
+    files.set(id, await access.open(path, { id }).catch(unreadable(field, path)));
+
+  if (templates.size > 0) {
+    const { variants } = mapped;
+    const csv = [...files].find(([id, { name }]) => id === variants || name === variants)?.[1];
+    // Its cells would show in the paths that errors quote.
+    if (csv && !access.allows(csv.path)) {
+      throw new CliError(
+        'badInput',
+        `Not read: the rows of ${csv.path} name files, so it must be in an allowed folder.`,
+      );
+    }
+    // The server fills a source in from each row, so a file that a row names goes under that very spelling.
+    for (const [spelling, use] of await rowSources(templates, variants, csv)) {
+      if (!spelling || files.has(spelling) || !isPath(spelling, use)) continue;
+      const path = pathFrom(folder, spelling);
+      const called = spelling.length <= MAX_ID_LENGTH ? { id: spelling } : { id: `row-${files.size}`, name: spelling };
+      const file = await access.open(path, called).catch((error: NodeJS.ErrnoException) => {
         // A file that is missing fails only its own row.
-        const fault = error as NodeJS.ErrnoException;
-        if (fault.code !== 'ENOENT') unreadable(use.path, path)(fault);
-      }
+        if (error.code !== 'ENOENT') unreadable(use.path, path)(error);
+      });
+      if (file) files.set(spelling, file);
     }
   }
-  return { ...mapped, ...(files.length > 0 && { files }) };
-}
-
-/** The rows of a request's variants. A CSV that is only on the server, or that the server will refuse, has none. */
-async function localRows(request: object, folder: string, columns: string[]): Promise<Row[]> {
-  const { variants = [] } = z.object({ variants: Variants }).safeParse(request).data ?? {};
-  if (typeof variants !== 'string') return variants;
-  return readFile(pathFrom(folder, variants))
-    .then((bytes) => rowsOfCsv(variants, decode(bytes, 'UTF-8'), columns))
-    .catch(() => []);
+  return { ...mapped, ...(files.size > 0 && { files: [...files.values()] }) };
 }
 
 export const unreadable = (field: string, path: string) => (error: NodeJS.ErrnoException) => {

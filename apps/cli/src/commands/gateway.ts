@@ -32,7 +32,9 @@ async function gateway({ port, bind }: { port: number; bind: string }): Promise<
   const principal = holderOf(given || secrets.get('gateway-key'));
   const relay = createRelay({ ...upstream, principal, secret: secrets.get('gateway-secret') });
   // An upload may take hours, so only silence ends one.
-  const server = createServer({ requestTimeout: 0 }, relay).setTimeout(600_000).listen(port, bind);
+  const server = createServer({ requestTimeout: 0, headersTimeout: 60_000 }, relay)
+    .setTimeout(600_000)
+    .listen(port, bind);
   await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     throw new CliError('failed', `Cannot listen on ${bind}, port ${port} (${code}). Set --port or --bind.`);
   });
