@@ -52,8 +52,13 @@ export class Spend {
     if (usd === 0) return;
     if (!tx) return this.db.$transaction((own) => this.reserve(job, usd, own));
     await this.lock(job, tx);
-    const select = { maxCostUsd: true, reservedUsd: true, costUsd: true };
-    const { maxCostUsd, reservedUsd, costUsd } = await tx.job.findUniqueOrThrow({ where: { id: job.id }, select });
+    const select = { maxCostUsd: true, reservedUsd: true, costUsd: true, isRestored: true };
+    const row = await tx.job.findUniqueOrThrow({ where: { id: job.id }, select });
+    const { maxCostUsd, reservedUsd, costUsd, isRestored } = row;
+    if (isRestored) {
+      const problem = 'This job was restored from a backup, and may have paid for this since.';
+      throw new AppError('OUTCOME_UNKNOWN', `${problem} Run it again to pay.`);
+    }
     if (costUsd.add(usd).lte(reservedUsd)) return;
     await this.check(job.accountId, usd, maxCostUsd?.toNumber(), tx, job.id);
     await tx.job.updateMany({ where: { id: job.id }, data: { reservedUsd: costUsd.add(usd) } });

@@ -83,9 +83,9 @@ export class BullBoard implements OnModuleInit {
     try {
       await this.guard.admit(reply);
     } catch (error) {
-      const { status, body } = answerFor(error, this.log);
+      const { status, headers: more, body } = answerFor(error, this.log);
       const isPerson = status === 401 && headers.accept?.includes('text/html');
-      return isPerson ? reply.redirect(`${this.prefix}/admin`) : reply.status(status).send(body);
+      return isPerson ? reply.redirect(`${this.prefix}/admin`) : reply.status(status).headers(more).send(body);
     }
     if (method !== 'GET' && HOLDS_WORK.test(routeOptions.url ?? '')) {
       return reply

@@ -5,6 +5,7 @@ import { AppError } from '@renderhall/errors';
 import { FileError } from '@renderhall/mcp-files';
 import { parseArguments } from '@renderhall/timeline';
 import { z } from 'zod';
+import { explain } from '../http/outage.js';
 import { Shutdown } from '../http/shutdown.js';
 import { accountOf } from './caller.js';
 import { Failure, type Tool } from './tool.js';
@@ -48,8 +49,7 @@ export class Toolbox {
       return await tool.run(parseArguments(tool.input, args ?? {}), { accountId, ctx, signal });
     } catch (error) {
       if (error instanceof ProtocolError) throw error;
-      const err =
-        error instanceof FileError ? new AppError(FILE_ERRORS[error.kind], error.message) : AppError.from(error);
+      const err = error instanceof FileError ? new AppError(FILE_ERRORS[error.kind], error.message) : explain(error);
       // A refusal's message can quote the arguments, so only our own faults are logged in full.
       if (err.retryable) this.log.error({ err, tool: name, accountId }, 'tool failed');
       else this.log.log({ code: err.code, tool: name, accountId }, 'call refused');

@@ -57,7 +57,8 @@ export async function postgres(home: Home, secrets: Secrets): Promise<Server> {
 
 export async function query(databaseUrl: string, sql: string): Promise<Record<string, unknown>[]> {
   const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
-  await client.connect();
+  // A dropped connection fails the query too, and unheard it would end the process.
+  await client.on('error', () => {}).connect();
   return client
     .query(sql)
     .then(({ rows }) => rows)
