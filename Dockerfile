@@ -22,7 +22,7 @@ RUN npm run build && npm prune --omit=dev --omit=optional
 FROM base
 # A new volume takes its owner from the folder that it is first mounted on.
 RUN useradd --uid 1000 --create-home renderhall \
-  && install -d -o renderhall -g renderhall -m 700 /secrets /scratch /s3 /https \
+  && install -d -o renderhall -g renderhall -m 700 /secrets /worker-secrets /scratch /s3 /https \
   && fc-cache \
   && ln -s /app/bin/renderhall.js /usr/local/bin/renderhall
 COPY --from=build /app/node_modules node_modules

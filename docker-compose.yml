@@ -54,7 +54,14 @@ services:
 
   worker:
     <<: *app
-    command: [node, --heap-growing-percent=20, --env-file=/secrets/settings.env, dist/apps/worker/main.js]
+    command: [node, --heap-growing-percent=20, --env-file=/worker-secrets/settings.env, dist/apps/worker/main.js]
+    # It decodes callers' files, so it gets only the secrets that it needs, and neither key from .env.
+    environment:
+      <<: *settings
+      RENDERHALL_SETTINGS: /worker-secrets/settings.env
+      RENDERHALL_API_KEY: ''
+      RENDERHALL_OPERATOR_KEY: ''
+    volumes: ['worker-secrets:/worker-secrets:ro', './config:/app/config:ro', /scratch]
     mem_limit: ${RENDERHALL_WORKER_MEMORY:-16g}
     # With 0 it may use every core, but it gives way to the other services.
     cpus: ${RENDERHALL_WORKER_CPUS:-0}
@@ -72,7 +79,7 @@ services:
     command: [renderhall, compose, secrets]
     read_only: true
     # The other images have no folder of our user's for their volumes, so these mounts are what gives them to it.
-    volumes: ['secrets:/secrets', 's3:/s3', 'https:/https']
+    volumes: ['secrets:/secrets', 'worker-secrets:/worker-secrets', 's3:/s3', 'https:/https']
     depends_on: {}
 
   setup:
@@ -161,5 +168,6 @@ services:
 volumes:
   https:
   secrets:
+  worker-secrets:
   postgres:
   s3:

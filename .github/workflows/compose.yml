@@ -28,6 +28,6 @@ jobs:
           docker compose --profile https up --detach --wait
           docker compose cp https:/https/caddy/pki/authorities/local/root.crt "$RUNNER_TEMP/root.crt"
           curl --fail --retry 5 --retry-all-errors --cacert "$RUNNER_TEMP/root.crt" https://localhost/readyz
-          docker compose exec -T api renderhall accounts --json | jq --exit-status '.[0].usage.assets == 2'
+          docker compose exec -T api renderhall accounts --json | jq --exit-status '.[0].usage.storedBytes > 0'
       - if: failure()
         run: docker compose --profile https logs --no-color

@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
@@ -18,7 +18,7 @@ import { tempFolder } from '../support/index.js';
 let image, services, supervisor, PORT;
 const here = (text) =>
   text
-    .replaceAll(/(?<![\w/.])\/(app|secrets|scratch|s3|opt)\b/g, `${image.root}/$1`)
+    .replaceAll(/(?<![\w/.])\/(app|secrets|worker-secrets|scratch|s3|opt)\b/g, `${image.root}/$1`)
     .replace(/^\/garage$/, 'garage')
     .replaceAll('0.0.0.0', '127.0.0.1')
     .replaceAll('$$', '$');
@@ -53,6 +53,7 @@ beforeAll(async () => {
   PORT = `${await freePort()}`;
   [image, services] = [layOutImage(), composeServices({ PORT })];
   supervisor = await Supervisor.claim(new Home(tempFolder('compose')));
+  mkdirSync(here('/worker-secrets'));
   await exec('secrets');
 
   // The Postgres image makes its database from the same password file.
@@ -62,7 +63,7 @@ beforeAll(async () => {
   );
   const ports = { 5432: new URL(database.settings.DATABASE_URL).port };
   for (const port of [6379, 3900, 3901, 3903]) ports[port] = await freePort();
-  for (const file of ['settings.env', 'valkey.conf', 'garage.toml'].map((name) => here(`/secrets/${name}`))) {
+  for (const file of globSync(`${image.root}/*secrets/*.{env,conf,toml}`)) {
     const text = readFileSync(file, 'utf8').replaceAll(/(?<=[@/])(postgres|valkey|s3)(?=:\d)|0\.0\.0\.0/g, '127.0.0.1');
     writeFileSync(
       file,
@@ -84,6 +85,18 @@ it('passes the workflow’s checks from the pruned build, and writes nothing to 
   expect(doctor).toContain('1 taking steps');
   expect(render).toContain('The render has 75 of 75 frames.');
   expect(execFileSync('find', [here('/app'), '-newer', here('/secrets/api-key')], { encoding: 'utf8' })).toBe('');
+});
+
+it('gives a worker neither key, and no way to administer the bucket’s server', () => {
+  const { volumes, environment } = services.worker;
+  const files = globSync(volumes.map(({ target }) => `${here(target)}/*.env`));
+  const readable = files.map((file) => readFileSync(file, 'utf8')).join();
+  expect(volumes.map(({ source }) => source)).not.toContain('secrets');
+  expect(readable).toContain(readFileSync(here('/secrets/s3-key-secret'), 'utf8'));
+  for (const name of ['api-key', 'operator-key', 's3-admin-token']) {
+    expect(readable).not.toContain(readFileSync(here(`/secrets/${name}`), 'utf8'));
+  }
+  expect(environment).toMatchObject({ RENDERHALL_API_KEY: '', RENDERHALL_OPERATOR_KEY: '' });
 });
 
 it('serves the dashboard, and opens to the operator’s generated key', async () => {

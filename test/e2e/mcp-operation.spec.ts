@@ -1,6 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { UploadSweeper } from '@renderhall/assets';
+import { freePort } from '../../apps/cli/src/stack/ports.js';
 import { until } from '../support/index.js';
+import { startProxy } from '../support/tcp-proxy.js';
 import { useServer } from './mcp-server.js';
 import { caller, CARD, fileInput, inline } from './mcp-wire.js';
 
@@ -89,14 +91,37 @@ describe('replicas', () => {
     ]);
   });
 
-  it('are alive but not ready without a dependency, and name it', async () => {
-    await using replica = await server.startReplica({ S3_BUCKET: 'no-such-bucket' });
-    const ready = await fetch(`${replica.origin}/readyz`);
-    expect([ready.status, await ready.json()]).toEqual([503, { status: 'unavailable', down: ['s3'] }]);
-
+  it('are alive but not ready without a dependency, and answer 503 with its name', async () => {
+    const lost = { S3_BUCKET: 'no-such-bucket', REDIS_URL: `redis://127.0.0.1:${await freePort()}` };
+    let action = 'pass';
+    using postgres = await startProxy(server.settings.DATABASE_URL, () => action);
+    const DATABASE_URL = Object.assign(new URL(server.settings.DATABASE_URL), {
+      port: new URL(postgres.url).port,
+    }).href;
+    await using replica = await server.startReplica({ ...lost, DATABASE_URL });
     const there = caller(replica.url, server.apiKey);
     const { target } = await there.begin('add_media', { files: [fileInput('a.mp4', 'abc')] });
-    expect((await there.put(target, 'abc')).status).toBe(503);
+
+    const ask = (path, method, headers, body) => fetch(replica.origin + path, { method, headers, body });
+    const tus = { 'tus-resumable': '1.0.0', 'upload-offset': 0, 'content-type': 'application/offset+octet-stream' };
+    const uploads = () => [there.put(target, 'abc'), ask(`/mcp${target.path}`, 'PATCH', tus, 'abc')];
+    async function outage(request) {
+      const response = await request;
+      expect([response.status, response.headers.get('retry-after')]).toEqual([503, '5']);
+      const { error, down } = await response.json();
+      return down ?? error.code;
+    }
+
+    const pause = ask('/admin/api/queues/quick/pause', 'POST', { authorization: `Bearer ${server.operatorKey}` });
+    expect(await Promise.all([ask('/readyz'), pause, ...uploads()].map(outage))).toEqual([
+      ['valkey', 's3'],
+      'QUEUE_UNAVAILABLE',
+      'STORAGE_UNAVAILABLE',
+      'STORAGE_UNAVAILABLE',
+    ]);
+    action = 'cut';
+    const call = ask('/mcp', 'POST', { authorization: 'Bearer a-key-to-look-up' });
+    expect(await Promise.all([call, ...uploads()].map(outage))).toEqual(Array(3).fill('DATABASE_UNAVAILABLE'));
   });
 
   it('answer a waiting call on SIGTERM, and then exit although a listen stream is open', async () => {

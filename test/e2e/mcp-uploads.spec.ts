@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync, globSync, readlinkSync } from 'node:fs';
 import { request } from 'node:http';
 import { describe, expect, it } from '@jest/globals';
 import { toDigest } from '@renderhall/mcp-files';
+import { until } from '../support/index.js';
 import { useServer } from './mcp-server.js';
-import { CARD, FILES, fileInput, inline, sha256, TASKS } from './mcp-wire.js';
+import { CARD, FILES, fileInput, inline, sha256, TASKS, tusAt } from './mcp-wire.js';
 
 // With no worker, jobs stay queued and assets stay as they arrived.
 const server = useServer({ workers: 0, settings: { RENDERHALL_MAX_FILES: '3', RENDERHALL_MAX_WAITING_JOBS: '30' } });
@@ -105,6 +107,45 @@ describe('an upload', () => {
     expect((await account.put(target, bytes)).status).toBe(204);
     expect((await retry()).result.resultType).toBe('task');
     expect((await account.put((await account.begin('add_media', adding('abc'))).target, 'abcd')).status).toBe(413);
+  });
+
+  it('is not held up by stalled senders, who leave nothing behind when they go', async () => {
+    const account = await server.newAccount();
+    const bytes = randomBytes(6e6);
+    const tus = { 'tus-resumable': '1.0.0', 'upload-offset': 0, 'content-type': 'application/offset+octet-stream' };
+    async function stall(method) {
+      const { assetId, uploadUrl } = await account.tool('create_upload', { size: bytes.length });
+      const sender = request(uploadUrl, { method, headers: { ...tus, 'content-length': bytes.length } });
+      sender.on('error', () => {}).write(bytes.subarray(0, 5e6));
+      return { assetId, uploadUrl, sender };
+    }
+    const partsOnDisk = () =>
+      globSync(`/proc/${server.process('api').pid}/fd/*`).filter(
+        (link) => existsSync(link) && readlinkSync(link).includes('renderhall-part'),
+      ).length;
+
+    // Together they are over the memory budget, and outnumber both the turns and the connections to Postgres.
+    const stalled = await Promise.all([...Array(6).fill('PUT'), ...Array(6).fill('PATCH')].map(stall));
+    expect(await account.add('prompt.mp4', bytes)).toMatchObject({ sha256: sha256(bytes) });
+    await until(() => partsOnDisk() === stalled.length);
+
+    for (const { sender } of stalled) sender.destroy();
+    await until(() => partsOnDisk() === 0);
+    const { assetId, uploadUrl } = stalled.at(-1);
+    expect(await tusAt(uploadUrl).offset()).toBe(5e6);
+    await tusAt(uploadUrl).patch(5e6, bytes.subarray(5e6));
+    expect(await account.tool('get_media', { assetId })).toMatchObject({ sha256: sha256(bytes) });
+    // Those of the other resumable uploads.
+    expect(await server.objects.abortStaleUploads(new Date(Date.now() + 60_000))).toBe(5);
+  });
+
+  it('of unknown length counts against the account as it arrives', async () => {
+    const account = await server.newAccount();
+    await server.database.account.update({ where: { id: account.id }, data: { maxStoredBytes: 5 } });
+    const [first, second] = [await account.tool('create_upload', {}), await account.tool('create_upload', {})];
+    expect(await tusAt(first.resumableUrl).patch(0, 'abc')).toBe(204);
+    expect(await tusAt(second.resumableUrl).patch(0, 'abc')).toBe(413);
+    expect(await tusAt(first.resumableUrl).patch(3, 'de')).toBe(204);
   });
 
   it('S11: fails the call if its digest differs', async () => {

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { migrate } from '@renderhall/database';
+import { Database, migrate, Prisma } from '@renderhall/database';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { migrationsFolder } from '../../apps/cli/src/package-folder.js';
@@ -7,6 +7,7 @@ import { query } from '../../apps/cli/src/stack/postgres.js';
 import { diffSchemas } from '../../prisma/tools/schema-diff.js';
 import { newDatabase, tempFolder } from '../support/index.js';
 
+const MIGRATIONS = readdirSync(migrationsFolder).filter((name) => /^\d/.test(name));
 const STRUCTURE = `
   SELECT * FROM (
     SELECT concat_ws(' ', table_name, column_name, udt_name, is_nullable, column_default) AS line
@@ -39,7 +40,7 @@ it('builds the database that schema.prisma describes (if not: npm run migration)
 it('applies each migration once when several processes start together', async () => {
   const url = await newDatabase();
   const applied = await Promise.all([1, 2, 3].map(() => migrate(url, migrationsFolder)));
-  expect(applied.flat().toSorted()).toEqual(readdirSync(migrationsFolder).filter((name) => /^\d/.test(name)));
+  expect(applied.flat().toSorted()).toEqual(MIGRATIONS);
 });
 
 it('keeps everything in a database that only the first migration has made', async () => {
@@ -48,14 +49,17 @@ it('keeps everything in a database that only the first migration has made', asyn
     url,
     writeMigrations({ '0_init': readFileSync(join(migrationsFolder, '0_init/migration.sql'), 'utf8') }),
   );
-  const tables = ['Account', 'ApiKey', 'Asset', 'Job', 'JobInput', 'JobOutput', 'Step', 'CacheEntry'];
-  const contents = () => Promise.all(tables.map((table) => query(url, `SELECT * FROM "${table}" ORDER BY 1`)));
+  const tables = await query(url, `SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^_'`);
+  const contents = () =>
+    Promise.all(tables.map(({ tablename }) => query(url, `SELECT * FROM "${tablename}" ORDER BY 1`)));
   await query(
     url,
     `INSERT INTO "Account" (id, name) VALUES ('acc', 'default');
      INSERT INTO "ApiKey" (id, "accountId", name, hash) VALUES ('key', 'acc', 'first', 'hash');
      INSERT INTO "Asset" (id, "accountId", state, name, "mimeType", size, sha256, "objectKey")
        VALUES ('ast', 'acc', 'ready', 'a.mp4', 'video/mp4', 5, 'sha', 'outputs/a');
+     INSERT INTO "Upload" (id, "accountId", size, "expiresAt") VALUES ('upl', 'acc', 5, now());
+     INSERT INTO "ConsumedState" VALUES ('state', now());
      INSERT INTO "Job" (id, "accountId", tool, request, state, "rootStepId", "updatedAt")
        VALUES ('done', 'acc', 'render', '{}', 'succeeded', 'finish', now()), ('next', 'acc', 'render', '{}', 'queued', 'plan', now());
      INSERT INTO "JobInput" VALUES ('next', 'ast');
@@ -66,9 +70,14 @@ it('keeps everything in a database that only the first migration has made', asyn
        VALUES ('hash', 'acc', '{sha}', 5, '{}', 'done', 'done')`,
   );
   const before = await contents();
+  expect(tables.filter((_, index) => before[index].length === 0)).toEqual([]);
 
-  expect(await migrate(url, migrationsFolder)).not.toEqual([]);
-  expect([before.flat().length, await contents()]).toMatchObject([10, before]);
+  expect(await migrate(url, migrationsFolder)).toEqual(MIGRATIONS.slice(1));
+  expect(await contents()).toMatchObject(before);
+  const db = new Database({ databaseUrl: url });
+  const models = Object.values(Prisma.ModelName).map((name) => db[name[0].toLowerCase() + name.slice(1)]);
+  const rows = await Promise.all(models.map((model) => model.findMany())).finally(() => db.$disconnect());
+  expect(rows.flat()).toHaveLength(before.flat().length);
   expect(await query(url, 'SELECT "monthlyCapUsd"::float AS cap FROM "Account"')).toEqual([{ cap: 0 }]);
 });
 

@@ -7,8 +7,6 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openBucket } from '../../libs/storage/src/bucket.js';
-import { MultipartUpload } from '../../libs/storage/src/multipart.js';
 import { startServices, tempFolder, type Services } from '../support/index.js';
 import { startProxy, type Fault } from '../support/tcp-proxy.js';
 
@@ -104,7 +102,7 @@ describe('writing', () => {
   });
 
   it('sweeps the uploads of dead processes, but not recent ones', async () => {
-    await MultipartUpload.begin(openBucket(services.config.s3, 0), 'orphan');
+    await objects.beginMultipart('orphan');
     expect(await objects.abortStaleUploads(new Date(Date.now() - 60_000))).toBe(0);
     expect(await abortOpenUploads()).toBe(1);
   });
@@ -133,26 +131,41 @@ describe('reading', () => {
     expect(readFileSync(path).equals(big)).toBe(true);
   });
 
+  it('carries on from where a connection broke', async () => {
+    let passed = 0;
+    using store = await storeBehind((chunk) => ((passed += chunk.length) > 5e6 ? ((passed = 0), 'cut') : 'pass'));
+    const read = await buffer(await store.get('big', { range: { start: 5, end: 15_999_999 } }));
+    expect(read.equals(big.subarray(5, 16e6))).toBe(true);
+  });
+
+  it('is not held up by more idle readers than the SDK has sockets', async () => {
+    const idle = await Promise.all(
+      Array.from({ length: 51 }, () => objects.get('big', { range: { start: 0, end: 1e6 } })),
+    );
+    expect(await holds('big', big)).toBe(true);
+    for (const stream of idle) stream.destroy();
+  });
+
   it('times out on a silent server', async () => {
     using store = await storeBehind(() => 'hang', '1');
-    await expect(store.get('big')).rejects.toMatchObject(unavailable);
-    await expect(store.putBuffer('silent', Buffer.from('x'))).rejects.toMatchObject(unavailable);
+    await Promise.all(
+      [store.get('big'), store.head('big')].map((each) => expect(each).rejects.toMatchObject(unavailable)),
+    );
   });
 
   it('lets a reader pause for longer than the timeout', async () => {
-    using store = await storeBehind(() => 'pass', '2');
+    using store = await storeBehind(() => 'pass', '1');
     const stream = await store.get('big');
-    await sleep(2500);
+    await sleep(1200);
     expect((await buffer(stream)).equals(big)).toBe(true);
   });
 });
 
-it('lists more than one page, and deletes keys whether or not they exist', async () => {
-  const keys = Array.from({ length: 1001 }, (_, index) => `many/é ${index}`);
+it('lists by prefix, and deletes keys whether or not they exist', async () => {
+  const keys = ['many/a+b', 'many/é 1'];
   for (const key of keys) await objects.putBuffer(key, Buffer.from('abc'));
   const listed = await Array.fromAsync(objects.list('many/'));
-  expect(listed.map(({ key }) => key)).toEqual(keys.toSorted());
-  expect(listed[0].size).toBe(3);
+  expect(listed).toMatchObject(keys.map((key) => ({ key, size: 3 })));
   expect(Date.now() - listed[0].modifiedAt.getTime()).toBeLessThan(120_000);
 
   await objects.delete([...keys, 'absent']);

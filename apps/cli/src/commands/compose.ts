@@ -15,15 +15,16 @@ const GARAGE_PORTS = { s3: 3900, rpc: 3901, admin: 3903 };
 /** Runs before the servers: generates the credentials, and writes them in the form that each container reads. */
 export function writeSecrets(folder = process.cwd()): void {
   const secrets = new Secrets(folder);
-  const settings = {
-    ...secrets.settings,
+  const { RENDERHALL_SECRET, ...keys } = secrets.settings;
+  const forWorkers = {
+    RENDERHALL_SECRET,
     ...postgresSettings(secrets, 'postgres', 5432),
     ...valkeySettings(secrets, 'valkey', 6379),
     ...garageSettings(secrets, 's3', GARAGE_PORTS.s3),
-    GARAGE_ADMIN_URL: `http://s3:${GARAGE_PORTS.admin}`,
   };
-  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
-  writePrivate(join(folder, 'settings.env'), lines.join(''));
+  const forApi = { ...forWorkers, ...keys, GARAGE_ADMIN_URL: `http://s3:${GARAGE_PORTS.admin}` };
+  writeSettings(folder, forApi);
+  writeSettings(join(folder, '../worker-secrets'), forWorkers);
   writePrivate(join(folder, 'valkey.conf'), valkeyConfig(secrets, '0.0.0.0', 6379));
   writePrivate(join(folder, 'garage.toml'), garageConfig(secrets, '0.0.0.0', GARAGE_PORTS));
 }
@@ -34,4 +35,9 @@ export async function setUpServers(folder = process.cwd()): Promise<void> {
   const adminUrl = process.env.GARAGE_ADMIN_URL ?? '';
   await pRetry(() => new GarageAdmin(adminUrl, new Secrets(folder)).provide(BUCKET), { retries: 5 });
   await prepareServers(config);
+}
+
+function writeSettings(folder: string, settings: Record<string, string>): void {
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
+  writePrivate(join(folder, 'settings.env'), lines.join(''));
 }
