@@ -1,5 +1,6 @@
 import { Catch, HttpException, Logger, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { ErrorCode } from '@renderhall/errors';
+import { RequestRefused } from '@renderhall/mcp-files';
 import type { FastifyReply } from 'fastify';
 import { explain, isOutage, RETRY_AFTER } from './outage.js';
 
@@ -15,8 +16,9 @@ type Answer = { status: number; headers: Record<string, string>; body: object };
 
 /** What the caller is told of an error. Our own faults are logged too. */
 export function answerFor(error: unknown, log: Logger): Answer {
-  if (error instanceof HttpException) {
-    return { status: error.getStatus(), headers: {}, body: { error: { message: error.message } } };
+  if (error instanceof HttpException || error instanceof RequestRefused) {
+    const status = error instanceof HttpException ? error.getStatus() : error.status;
+    return { status, headers: {}, body: { error: { message: error.message } } };
   }
   const err = explain(error);
   const status = isOutage(err.code) ? 503 : (STATUS[err.code] ?? 500);
@@ -33,8 +35,8 @@ export class ErrorsFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     // The caller hung up, which is its right.
     if (reply.raw.destroyed || reply.raw.socket?.destroyed) return;
-    // Node would otherwise read a refused upload to its end, to keep the connection.
-    if (!reply.request.raw.complete) reply.header('connection', 'close');
+    // The rest of a body that was read in part would block the connection's next request.
+    reply.request.raw.resume();
     reply.header('x-content-type-options', 'nosniff');
     const { status, headers, body } = answerFor(error, this.log);
     reply.status(status).headers(headers).send(body);
