@@ -1,77 +1,83 @@
-// Installs the packages outside the checkout, as committed, and uses them. It needs npm's registry, and a few minutes.
+// Installs the packages outside the checkout, as committed, and uses them as a newcomer would: with the shell's own
+// Node and an empty cache. It needs npm's registry, conda-forge and a few minutes.
 // Usage: npm run check:package -- [packed] [git] [mcp-files]
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { globSync, mkdirSync, mkdtempDisposableSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { packageFolder } from '../../scripts/checkout.js';
 import { until } from '../support/until.js';
-
-using root = mkdtempDisposableSync(join(tmpdir(), 'renderhall-package-'));
-const folder = (name: string) => (mkdirSync(join(root.path, name)), join(root.path, name));
-const run = (cwd: string, [program, ...args]: string[], env = process.env) =>
-  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
-
-// What a user's shell has: none of the toolchain's programs, and none of the checkout's.
-const PATH = process.env.PATH.split(':').filter((each) => !/toolchain-|node_modules/.test(each));
-const user = { ...process.env, PATH: PATH.join(':'), PORT: `${await getPort()}` };
-const install = (cwd: string, ...packages: string[]) =>
-  run(cwd, ['npm', 'install', '--prefix', cwd, '--ignore-scripts', '--loglevel=error', ...packages], user);
-
-function serve(cwd: string, [program, ...args]: string[], env) {
-  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'ignore', 'inherit'] });
-  return { [Symbol.asyncDispose]: () => child.kill() && once(child, 'exit') };
-}
+import { folder, install, origin, run, serve, user } from './user.js';
 
 const clone = folder('clone');
-run(root.path, ['git', 'clone', '--quiet', packageFolder, clone]);
+run(clone, ['git', 'clone', '--quiet', packageFolder, '.']);
 symlinkSync(join(packageFolder, 'node_modules'), join(clone, 'node_modules'));
-function pack(cwd: string): string {
-  run(cwd, ['npm', 'run', 'build']);
-  return join(cwd, run(cwd, ['npm', 'pack', '--silent']));
+
+/** Gives the tarball, once it is seen to hold `needed` and no test. */
+function pack(cwd: string, needed: string[]): string {
+  const tarball = join(cwd, run(cwd, ['npm', 'pack', '--silent']).split('\n').at(-1));
+  const held = run(cwd, ['tar', '-tf', tarball])
+    .replaceAll(/^package\//gm, '')
+    .split('\n');
+  const missing = ['README.md', 'LICENSE', ...needed].filter((path) => !held.includes(path));
+  const stray = held.filter((path) => /\.spec\.|(^|\/)(test|testing|node_modules|generated|\.env)\b/.test(path));
+  assert.deepEqual({ missing, stray }, { missing: [], stray: [] });
+  console.log(`${tarball}: ${held.length} files, ${readFileSync(tarball).length} bytes`);
+  return tarball;
 }
 
+/** A host's first contact comes before any set-up. Then `up` starts, and renders from an inline and an uploaded file. */
 async function runMainJob(name: string, source: string) {
   const cwd = folder(name);
   install(cwd, source);
-  const [renderhall, env] = [
-    join(cwd, 'node_modules/.bin/renderhall'),
-    { ...user, RENDERHALL_HOME: join(cwd, 'home') },
-  ];
-  await using _ = serve(cwd, [renderhall, 'up'], env);
-  await until(async () => (await fetch(`http://127.0.0.1:${user.PORT}/readyz`)).ok, 600_000);
-  run(cwd, 'ffmpeg -v error -f lavfi -i testsrc2=s=320x180:d=2 -pix_fmt yuv420p take.mp4'.split(' '));
+  const renderhall = join(cwd, 'node_modules/.bin/renderhall');
+  const env = { ...user, RENDERHALL_HOME: join(cwd, 'home') };
+
+  await using cleanup = new AsyncDisposableStack();
+  const host = cleanup.adopt(new Client({ name: 'host', version: '1' }), (client) => client.close());
+  const bridge = { command: renderhall, args: ['mcp'], cwd, env: { ...env, RENDERHALL_URL: `${origin}/mcp` } };
+  await host.connect(new StdioClientTransport(bridge), { timeout: 30_000 });
+
+  await using _ = await serve(cwd, [renderhall, 'up'], env, async () => (await fetch(`${origin}/readyz`)).ok);
+  await until(async () => (await host.listTools()).tools.some((tool) => tool.name === 'render'));
+  await host.readResource({ uri: 'renderhall://examples/first.json' });
+  assert.ok((await fetch(`${origin}/web/dashboard.js`)).ok);
+
+  const tool = (command: string) => run(cwd, command.split(' '), process.env);
+  tool('ffmpeg -v error -f lavfi -i testsrc2=s=320x180:d=2 -pix_fmt yuv420p take.mp4');
+  tool('ffmpeg -v error -f lavfi -i sine=d=20 music.wav');
   const scenes = [{ duration: 1, layers: [{ text: 'Hello' }] }, { source: 'take.mp4' }];
-  writeFileSync(join(cwd, 'edit.json'), JSON.stringify({ scenes }));
-  const saved = run(cwd, [renderhall, 'render', 'edit.json'], env);
-  assert.equal(
-    Number(run(cwd, ['ffprobe', '-v', 'error', '-of', 'csv=p=0', '-show_entries', 'format=duration', saved])),
-    3,
-  );
+  writeFileSync(join(cwd, 'edit.json'), JSON.stringify({ scenes, audio: [{ source: 'music.wav' }] }));
+  assert.equal(run(cwd, [renderhall, 'render', 'edit.json'], env), join(cwd, 'edit.mp4'));
+  const streams = tool('ffprobe -v error -of csv=p=0 -show_entries stream=codec_type,duration edit.mp4');
+  assert.equal(streams, 'video,3.000000\naudio,3.000000');
 }
 
+/** The library needs the toolchain's Node. */
 async function runLibraryExamples() {
   const [library, cwd] = [join(clone, 'libs/mcp-files'), folder('mcp-files')];
-  install(cwd, pack(library), '@modelcontextprotocol/node');
-  const readme = readFileSync(join(library, 'README.md'), 'utf8');
-  for (const [, name, code] of readme.matchAll(/```js\n\/\/ (\w+)\.js\n([^]*?)```/g))
-    writeFileSync(join(cwd, `${name}.mjs`), code);
+  install(cwd, pack(library, ['dist/index.js', 'dist/index.d.ts']), '@modelcontextprotocol/node');
+  const readme = readFileSync(join(cwd, 'node_modules/@renderhall/mcp-files/README.md'), 'utf8');
+  for (const [, name, code] of readme.matchAll(/```js\n\/\/ (\w+\.mjs)\n([^]*?)```/g)) {
+    writeFileSync(join(cwd, name), code);
+  }
   // Too long to go inline.
   writeFileSync(join(cwd, 'note.txt'), 'quiet '.repeat(1000));
-  await using _ = serve(cwd, [process.execPath, 'server.mjs'], user);
-  await until(() => fetch(`http://127.0.0.1:${user.PORT}/mcp`));
-  run(cwd, [process.execPath, 'client.mjs'], user);
-  assert.equal(readFileSync(globSync(join(cwd, 'out/*'))[0], 'utf8'), 'QUIET '.repeat(1000));
+  await using _ = await serve(cwd, [process.execPath, 'server.mjs'], user, () => fetch(`${origin}/mcp`));
+  assert.match(run(cwd, [process.execPath, 'client.mjs']), /^Task: working\n[^]*Task: completed\nout\/loud.txt$/);
+  assert.equal(readFileSync(join(cwd, 'out/loud.txt'), 'utf8'), 'QUIET '.repeat(1000));
 }
 
 const CHECKS = {
-  packed: () => runMainJob('packed', pack(clone)),
+  packed() {
+    run(clone, ['npm', 'run', 'build']);
+    return runMainJob('packed', pack(clone, ['CHANGELOG.md', 'dist/apps/api/main.js']));
+  },
   git: () => runMainJob('git', `git+file://${clone}`),
   'mcp-files': runLibraryExamples,
 };
+console.log(`The user has Node ${run(clone, ['node', '--version'])}.`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS)) {
   await CHECKS[name]();
   console.log(`${name}: passed`);
