@@ -2,16 +2,17 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { newId } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
-import { Claim, Dispatcher, JobEvents, JobStore, progressOf, StepRunner, Valkey } from '@renderhall/jobs';
+import { Claim, Dispatcher, JobEvents, JobStore, progressOf, Promoter, StepRunner, Valkey } from '@renderhall/jobs';
 import { startServices } from '../support/index.js';
 
-let services, db, valkey, jobs, runner;
+let services, db, valkey, jobs, dispatcher, runner;
 beforeAll(async () => {
   Logger.overrideLogger(false);
   services = await startServices();
   [db, valkey] = [services.database, new Valkey(services.config)];
   jobs = new JobStore(db, new JobEvents(valkey));
-  runner = new StepRunner(db, jobs, new Dispatcher(db, valkey));
+  dispatcher = new Dispatcher(db, valkey);
+  runner = new StepRunner(db, jobs, dispatcher);
   await db.account.create({ data: { id: 'acc', name: 'a' } });
 });
 afterAll(async () => {
@@ -19,9 +20,9 @@ afterAll(async () => {
   await services.stop();
 });
 
-async function newJob() {
+async function newJob(accountId = 'acc') {
   const id = newId('job');
-  await jobs.create(db, { id, accountId: 'acc', tool: 'render', request: {}, inputs: [], unprobed: [] });
+  await jobs.create(db, { id, accountId, tool: 'render', request: {}, inputs: [], unprobed: [] });
   const job = () => db.job.findUnique({ where: { id } });
   const root = async () => db.step.findUnique({ where: { id: (await job()).rootStepId } });
   return { job, root, runRoot: async (handle) => runner.run((await root()).id, handle, new AbortController().signal) };
@@ -78,6 +79,27 @@ it('ranks each step behind its account’s backlog in its own queue', async () =
     [1, 2, 3, 4, 5, 6],
     [1, 2, 3],
   ]);
+});
+
+it('moves a backlog up as it shrinks, so that later steps do not pass it, but another account’s first does', async () => {
+  await db.step.updateMany({ data: { state: 'dropped' } });
+  await valkey.commands.flushall();
+  await db.account.create({ data: { id: 'other', name: 'b' } });
+  const step = (kind) => ({ kind, queue: 'encode', spec: {}, work: 1 });
+  const add = async (accountId, kinds) =>
+    (await newJob(accountId)).runRoot((claim) => claim.advance({ root: step('root'), children: kinds.map(step) }));
+  const encode = dispatcher.queues.find(({ name }) => name === 'encode');
+
+  await add('acc', ['gone', 'gone', 'gone', 'gone', 'gone', 'old']);
+  for (const { id } of await db.step.findMany({ where: { kind: 'gone' } })) await encode.remove(id);
+  await db.step.updateMany({ where: { kind: 'gone' }, data: { state: 'running' } });
+  await add('acc', ['later']);
+  const order = async () => (await encode.getJobs('prioritized', 0, -1, true)).map(({ name }) => name);
+  expect(await order()).toEqual(['later', 'old']);
+
+  await new Promoter(db, dispatcher).promote();
+  await add('other', ['short']);
+  expect(await order()).toEqual(['short', 'old', 'later']);
 });
 
 it('the operator gets a failure’s cause and the step’s counts, and the caller only the message', async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { OrphanSweeper, Retention, UploadSweeper } from '@renderhall/assets';
-import { Reconciler } from '@renderhall/jobs';
+import { Promoter, Reconciler } from '@renderhall/jobs';
 import { Generations, Scratch, WorkCache } from '@renderhall/render';
 import { ObjectStore } from '@renderhall/storage';
 import { Webhooks } from '@renderhall/webhooks';
@@ -19,6 +19,7 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly presence: Presence,
     private readonly reconciler: Reconciler,
+    private readonly promoter: Promoter,
     private readonly generations: Generations,
     private readonly scratch: Scratch,
     private readonly cache: WorkCache,
@@ -34,6 +35,7 @@ export class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
     void this.every(1, 'presence', () => this.presence.report());
     void this.every(0.5, 'webhooks', () => this.webhooks.sendDue(this.shutdown.signal));
     void this.every(2, 'reconcile', () => this.reconciler.reconcile());
+    void this.every(2, 'promote', () => this.promoter.promote());
     void this.every(1, 'generations', () => this.generations.cancelAbandoned());
     void this.every(10, 'probes', () => this.reconciler.probeOrphans());
     void this.every(60, 'uploads', () => this.uploads.sweep());

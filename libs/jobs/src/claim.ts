@@ -5,7 +5,7 @@ import type { Dispatcher } from './dispatcher.js';
 import type { JobStore } from './job-store.js';
 import { causeOf } from './cause.js';
 import { UNFINISHED } from './progress.js';
-import { insertStage, type Stage } from './stage.js';
+import { HAS_NO_CHILD_LEFT, insertStage, type Stage } from './stage.js';
 
 /** The job has ended, or the step was given to another worker. Whatever this one did must come to nothing. */
 export class ClaimLost extends Error {}
@@ -47,8 +47,7 @@ export class Claim {
         "heldUntil" = ${holdFromNow()}, attempts = attempts + 1, deaths = deaths + (state = 'running')::int,
         "startedAt" = CASE WHEN "dueAt" > "startedAt" THEN "startedAt" ELSE ${now} END
       WHERE id = ${stepId} AND (state = 'waiting' OR state = 'running' AND ("heldUntil" > ${now}) IS NOT TRUE)
-        AND ("parentId" IS NOT NULL OR NOT EXISTS (
-          SELECT FROM "Step" WHERE "jobId" = step."jobId" AND "parentId" = step.id AND state <> 'done'))
+        AND ${HAS_NO_CHILD_LEFT}
       RETURNING *`;
     return step && new Claim(services, step, { id: step.jobId, accountId: step.accountId });
   }

@@ -7,6 +7,8 @@ import { Valkey } from './valkey.js';
 /** The name of a queue entry that is no step: it probes the asset whose id it has. */
 export const LONE_PROBE = 'lone-probe';
 
+type Queued = Pick<Step, 'id' | 'queue'>;
+
 /** Puts the steps that Postgres records into BullMQ. A queue entry holds nothing but its step's id. */
 @Injectable()
 export class Dispatcher {
@@ -18,8 +20,8 @@ export class Dispatcher {
     private readonly db: Database,
     valkey: Valkey,
   ) {
-    // BullMQ would never recover from losing Valkey while it asks for the version.
-    const options = { connection: valkey.commands, skipVersionCheck: true };
+    // BullMQ would wait for ever for a first connection, and never recover from losing it while it asks for the version.
+    const options = { connection: valkey.commands, skipVersionCheck: true, skipWaitingForReady: true };
     this.flows = new FlowProducer(options);
     this.queues = QUEUES.map((name) => new Queue(name, options));
     // Valkey logs connection errors once; BullMQ would throw each one again.
@@ -32,7 +34,7 @@ export class Dispatcher {
     try {
       const steps = await this.db.step.findMany({
         where: { jobId, state: { in: ['waiting', 'running'] } },
-        select: { id: true, jobId: true, parentId: true, kind: true, queue: true, priority: true },
+        select: { id: true, jobId: true, parentId: true, kind: true, queue: true, priority: true, state: true },
       });
       const root = steps.find((step) => step.parentId === null);
       if (!root) return;
@@ -51,19 +53,29 @@ export class Dispatcher {
       .catch((err: unknown) => this.log.warn({ err, assetId }, 'dispatch failed'));
   }
 
-  async isQueued({ id, queue }: Pick<Step, 'id' | 'queue'>): Promise<boolean> {
-    return (await this.queues.find(({ name }) => name === queue)?.getJobState(id)) !== 'unknown';
+  async isQueued(step: Queued): Promise<boolean> {
+    return (await this.queueOf(step)?.getJobState(step.id)) !== 'unknown';
+  }
+
+  async reprioritize(step: Queued, priority: number): Promise<void> {
+    const entry = await this.queueOf(step)?.getJob(step.id);
+    await entry?.changePriority({ priority });
+  }
+
+  private queueOf({ queue }: Queued): Queue | undefined {
+    return this.queues.find(({ name }) => name === queue);
   }
 }
 
-function entryFor(step: Pick<Step, 'id' | 'jobId' | 'kind' | 'queue' | 'priority'>) {
+function entryFor(step: Pick<Step, 'id' | 'jobId' | 'kind' | 'queue' | 'priority' | 'state'>) {
   return {
     name: step.kind,
     queueName: step.queue,
     data: { jobId: step.jobId },
     opts: {
       jobId: step.id,
-      priority: step.priority,
+      // One that had started has had its wait.
+      priority: step.state === 'running' ? 1 : step.priority,
       // The step's row counts attempts. This only caps the wait between them: a spent entry is dispatched afresh.
       attempts: 8,
       backoff: { type: 'exponential', delay: 1000 },

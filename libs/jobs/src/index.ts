@@ -4,6 +4,7 @@ export { JobEvents } from './job-events.js';
 export { JobStore, WITH_OUTPUTS, type JobWithOutputs, type NewJob } from './job-store.js';
 export { JobsModule } from './jobs.module.js';
 export { hasEnded, progressOf, UNFINISHED } from './progress.js';
+export { Promoter } from './promoter.js';
 export { Reconciler } from './reconciler.js';
 export { Retries } from './retries.js';
 export { QUEUES, type NewStep, type QueueName, type Stage } from './stage.js';

@@ -1,4 +1,4 @@
-import { newId, type Prisma, type Transaction } from '@renderhall/database';
+import { newId, Prisma, type Transaction } from '@renderhall/database';
 
 /** Probing and planning have a queue of their own, so that they never wait behind an encode, a download or a provider. */
 export const QUEUES = ['quick', 'encode', 'import', 'provider'] as const;
@@ -19,6 +19,10 @@ export type Stage = {
   /** A guess at the work of the stages after this one, so that progress does not run to its end and fall back. */
   laterWork?: number;
 };
+
+/** In SQL, of a row named `step`: whether it may run as far as its children go. */
+export const HAS_NO_CHILD_LEFT = Prisma.sql`(step."parentId" IS NOT NULL OR NOT EXISTS (
+  SELECT FROM "Step" WHERE "jobId" = step."jobId" AND "parentId" = step.id AND state <> 'done'))`;
 
 const LOWEST_PRIORITY = 2 ** 21 - 1;
 
