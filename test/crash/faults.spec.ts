@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Redis } from 'ioredis';
 import { childrenOf, ON_SMALL_DISK, startCluster, WORKERS } from '../chaos/cluster.js';
@@ -89,6 +89,18 @@ it('a busy worker keeps its step when Valkey is flushed', async () => {
   expect(numbersOf((await finish(jobId)).paths[0])).toEqual(count(0, 200));
   const after = await cluster.database.step.findUnique({ where: { id: step.id } });
   expect(after).toMatchObject({ state: 'done', worker: step.worker, attempts: 1 });
+});
+
+it('a step that ends while Postgres is away is run again, and counts as no death', async () => {
+  const jobId = await start(968);
+  const { step, member } = await workerOn(jobId);
+  const postgres = cluster.supervisor.process('postgres');
+  await postgres.stop();
+  const log = cluster.supervisor.home.path('logs', `${member.program.name}.log`);
+  await until(() => readFileSync(log, 'utf8').includes('DATABASE_UNAVAILABLE')).finally(() => postgres.start());
+
+  expect(numbersOf((await finish(jobId)).paths[0])).toEqual(count(0, 200));
+  expect(await cluster.database.step.findUnique({ where: { id: step.id } })).toMatchObject({ attempts: 2, deaths: 0 });
 });
 
 it('a disk that fills during a step publishes nothing short, and the job ends once there is room', async () => {

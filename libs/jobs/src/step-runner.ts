@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
-import { Database } from '@renderhall/database';
+import { Database, databaseDown, isDatabaseDown } from '@renderhall/database';
 import { AppError, type ErrorCode } from '@renderhall/errors';
+import pRetry from 'p-retry';
 import { Claim, ClaimLost } from './claim.js';
 import { Dispatcher } from './dispatcher.js';
 import { JobStore } from './job-store.js';
@@ -15,6 +16,7 @@ const RECHECK_HELD_MS = 1000;
 const MAX_DEATHS = 4;
 /** With doubling waits, eight attempts ride out about two minutes of an outage. A failed render gets one more. */
 const MAX_ATTEMPTS: Partial<Record<ErrorCode, number>> = {
+  DATABASE_UNAVAILABLE: 8,
   STORAGE_UNAVAILABLE: 8,
   DISK_FULL: 8,
   PROVIDER_UNAVAILABLE: 6,
@@ -56,7 +58,7 @@ export class StepRunner {
         await claim.release().catch(ignoreLostClaim);
         return new Date();
       }
-      await this.settleFailure(claim, AppError.from(error));
+      await this.settleFailure(claim, isDatabaseDown(error) ? databaseDown(error) : AppError.from(error), shutdown);
       return undefined;
     } finally {
       over.abort();
@@ -83,14 +85,18 @@ export class StepRunner {
     }
   }
 
-  private async settleFailure(claim: Claim, err: AppError): Promise<void> {
+  private async settleFailure(claim: Claim, err: AppError, signal: AbortSignal): Promise<void> {
     const { jobId, accountId, kind, attempts, deaths } = claim.step;
     this.log.warn({ err, jobId, accountId, kind, attempts, code: err.code }, 'step failed');
-    if (err.retryable && attempts - deaths < (MAX_ATTEMPTS[err.code] ?? 2)) {
-      await claim.release(err).catch(ignoreLostClaim);
-      throw err;
-    }
-    await claim.fail(err).catch(ignoreLostClaim);
+    const isRetried = err.retryable && attempts - deaths < (MAX_ATTEMPTS[err.code] ?? 2);
+    // This waits for Postgres, since a step that is left running counts as its worker's death.
+    await pRetry(() => (isRetried ? claim.release(err) : claim.fail(err)), {
+      shouldRetry: ({ error }) => isDatabaseDown(error),
+      retries: Infinity,
+      maxTimeout: 2000,
+      signal,
+    }).catch(ignoreLostClaim);
+    if (isRetried) throw err;
   }
 }
 
