@@ -29,7 +29,7 @@ groups:
 
       - alert: RenderhallJobsFailing
         # These codes are the server's faults. The others are the callers'.
-        expr: max by (code) (renderhall_failures_last_hour{code=~"INTERNAL|RENDER_FAILED|CHECK_FAILED|DISK_FULL|STORAGE_UNAVAILABLE|WORKER_LOST"}) >= 3
+        expr: max by (code) (renderhall_failures_last_hour{code=~"INTERNAL|RENDER_FAILED|CHECK_FAILED|DISK_FULL|DATABASE_UNAVAILABLE|STORAGE_UNAVAILABLE|WORKER_LOST"}) >= 3
         labels: { severity: warning }
         annotations:
           {

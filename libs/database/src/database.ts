@@ -3,10 +3,7 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import { Config } from '@renderhall/config';
 import { PrismaClient, type Prisma } from './generated/client.js';
 import { Locks } from './locks.js';
-import { LONGEST_WAIT_MS, poolOptions } from './pool-options.js';
-
-/** How long a transaction may wait between statements. */
-const IDLE_MS = 15_000;
+import { poolOptions, TRANSACTION_MS } from './pool-options.js';
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -14,9 +11,9 @@ export type Transaction = Prisma.TransactionClient;
 export class Database extends PrismaClient implements OnApplicationShutdown {
   constructor(config: Config) {
     super({
-      adapter: new PrismaPg(poolOptions(config.databaseUrl, IDLE_MS)),
+      adapter: new PrismaPg(poolOptions(config.databaseUrl)),
       // Prisma's 2 s and 5 s are too short for a plan of thousands of steps on a machine busy encoding.
-      transactionOptions: { maxWait: 10_000, timeout: LONGEST_WAIT_MS },
+      transactionOptions: { maxWait: 10_000, timeout: TRANSACTION_MS },
     });
   }
 

@@ -1,18 +1,19 @@
 import { Socket } from 'node:net';
 import type pg from 'pg';
 
-/** The longest that a transaction or a lock is held, and so the longest that a statement rightly waits. */
-export const LONGEST_WAIT_MS = 60_000;
+/** The longest transaction, and so the longest that a statement rightly waits for a lock. */
+export const TRANSACTION_MS = 60_000;
+/** Postgres ends a transaction that is idle for this long, which frees the locks of a frozen process. */
+export const IDLE_MS = 15_000;
 
-/** Either end may freeze. Postgres ends a transaction that is idle for `idleMs`, which frees its locks. */
-export function poolOptions(connectionString: string, idleMs: number): pg.PoolConfig {
+export function poolOptions(connectionString: string, idleMs = IDLE_MS): pg.PoolConfig {
   return {
     connectionString,
     connectionTimeoutMillis: 10_000,
-    // pg's own `query_timeout` leaves the connection open, and Prisma would return it to the pool mid-transaction.
+    // For a frozen Postgres. After pg's own `query_timeout`, Prisma would return the connection mid-transaction.
     stream() {
       const socket = new Socket();
-      return socket.setTimeout(LONGEST_WAIT_MS + 5000, () => socket.destroy());
+      return socket.setTimeout(TRANSACTION_MS + 5000, () => socket.destroy());
     },
     // Prisma's adapter writes and reads times without their zone, which is right only in UTC.
     // PgBouncer would refuse these as options of the connection.
