@@ -1,13 +1,12 @@
 import { buffer } from 'node:stream/consumers';
 import { AppError } from '@renderhall/errors';
 import type { ObjectStore } from '@renderhall/storage';
-import type { Media } from '@renderhall/timeline';
+import { MOST, refuseOverLimit, type Media } from '@renderhall/timeline';
 import { decode } from 'whatwg-encoding';
 import type { AssetRecord, StoredAsset } from './assets.js';
 
 const PAGE_LENGTH = 32_000;
-/** The largest script or CSV. */
-export const MAX_TEXT_BYTES = 16e6;
+export const MAX_TEXT_BYTES = MOST.textBytes;
 
 export function isText({ mimeType, facts }: AssetRecord): boolean {
   const kind = (facts as { kind?: string } | null)?.kind;
@@ -18,7 +17,7 @@ export function isText({ mimeType, facts }: AssetRecord): boolean {
 export const decodeText = (bytes: Uint8Array): string => decode(bytes, 'UTF-8');
 
 /** What the planner keeps of a script or a CSV. Postgres can hold no NUL. */
-export function textMedia(bytes: Uint8Array): Media {
+export function textMedia(bytes: Uint8Array): Media & { kind: 'text' } {
   return {
     kind: 'text',
     text: bytes.length > MAX_TEXT_BYTES ? undefined : decodeText(bytes).replaceAll('\0', '').toWellFormed(),
@@ -29,6 +28,11 @@ export function textMedia(bytes: Uint8Array): Media {
 export async function readTextPage(objects: ObjectStore, asset: StoredAsset, cursor = '0') {
   const [start, size] = [Number(cursor), Number(asset.size)];
   if (size === 0) return { text: '' };
+  if (start > MAX_TEXT_BYTES) {
+    refuseOverLimit(
+      `get_media shows the first ${MAX_TEXT_BYTES} characters of a text. Use download_media for all of it.`,
+    );
+  }
   // A unit takes three bytes at most, so this reaches past the page.
   const range = { start: 0, end: Math.min(size, (start + PAGE_LENGTH + 4) * 3) - 1 };
   const text = /^\d+$/.test(cursor) ? decodeText(await buffer(await objects.get(asset.objectKey, { range }))) : '';

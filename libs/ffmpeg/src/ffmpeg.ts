@@ -1,6 +1,7 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AppError } from '@renderhall/errors';
+import { refuseOverLimit } from '@renderhall/timeline';
+import { oversizeIn, unreadable } from './faults.js';
 import type { Graph } from './graph.js';
 import { plain, ProgramFailed, run, type Workspace } from './run.js';
 
@@ -11,18 +12,17 @@ export type FfmpegOptions = {
   onReport?: (line: string) => void;
   /** Whether ffmpeg may mend jumps in timestamps. Graphs that trim by timestamp need them untouched. */
   mendTimestamps?: boolean;
+  stallMs?: number;
 };
 
 const DECODING_FAULT =
-  /\[[va]ist#(\d+):.*(corrupt decoded frame|Error submitting packet|Decoding error|Decode error rate)/;
+  /^\[[va]ist#(\d+):.*(?:corrupt decoded frame|Error submitting packet|Decoding error|Decode error rate|no decoder found)/;
+/** ffmpeg's listing of its inputs, which has their tags in it. Those could read like any report. */
+const LISTING = /^\[info\]/;
 
 /** A folder of its own for one command, so that commands can run side by side. */
 export async function subfolder(workspace: Workspace): Promise<Workspace> {
   return { ...workspace, dir: await mkdtemp(join(workspace.dir, 'run-')) };
-}
-
-export function unreadable(name: string, cause: string): AppError {
-  return new AppError('MEDIA_UNREADABLE', `${name} cannot be read: ${cause}`);
 }
 
 /** Runs a graph in the workspace's folder. Gives the names of the sources that did not decode cleanly. */
@@ -44,9 +44,13 @@ export async function ffmpeg(
   ].flat();
 
   const damaged = new Map<string, string>();
+  let oversize: string | undefined;
   const onLog = (line: string) => {
+    if (LISTING.test(line)) return;
     options.onReport?.(line);
+    oversize ??= oversizeIn(line);
     const name = graph.inputs[Number(DECODING_FAULT.exec(line)?.[1])]?.name;
+    if (name && oversize) refuseOverLimit(`${name} grows to ${oversize} midway, which is over the limit on pixels.`);
     if (name) damaged.set(name, plain(line));
   };
   const seen = new Map<string, string>();
@@ -58,10 +62,10 @@ export async function ffmpeg(
     return true;
   };
   try {
-    await run('ffmpeg', args, workspace, { onOutput, onLog });
+    await run('ffmpeg', args, workspace, { onOutput, onLog, stallMs: options.stallMs });
   } catch (error) {
     const [fault] = damaged;
-    throw fault && error instanceof ProgramFailed ? unreadable(fault[0], `it is damaged (${fault[1]}).`) : error;
+    throw fault && error instanceof ProgramFailed ? unreadable(fault[0], `it cannot be decoded (${fault[1]}).`) : error;
   }
   return [...damaged.keys()];
 }

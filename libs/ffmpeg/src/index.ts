@@ -1,4 +1,5 @@
-export { subfolder, unreadable } from './ffmpeg.js';
+export { overLimit, unreadable } from './faults.js';
+export { subfolder } from './ffmpeg.js';
 export type { Located, OpenSource, OpenSources } from './input.js';
 export { assemble, type Pieces } from './output/assemble.js';
 export { checkOutput } from './output/check.js';

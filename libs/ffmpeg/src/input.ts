@@ -1,7 +1,12 @@
 import type { Media } from '@renderhall/timeline';
 
 /** A caller's file: a path with no extension, so that only its content counts, or a loopback address that serves ranges. */
-export type Located = { name: string; location: string };
+export type Located = {
+  name: string;
+  location: string;
+  /** ffmpeg knows an SVG only if it starts with its declaration or its root, and many start with a comment. */
+  isDrawing?: boolean;
+};
 export type OpenSource = Located & { media: Media };
 /** By SHA-256. */
 export type OpenSources = ReadonlyMap<string, OpenSource>;
@@ -18,9 +23,20 @@ const OTHER_FORMATS =
 /** None of these can name another file, as a playlist or a concat list does. */
 const FORMATS = [...STILL_FORMATS, ...ANIMATED_FORMATS, ...SEEKABLE_FORMATS, ...OTHER_FORMATS.split(' ')].join(',');
 
-export function sourceInput({ location }: Located, options: string[] = []): string[] {
+export const AS_DRAWING = ['-f', 'svg_pipe'];
+
+export function sourceInput({ location, isDrawing }: Located, options: string[] = []): string[] {
   const protocols = location.startsWith('http:') ? 'http,tcp' : 'file';
-  return ['-protocol_whitelist', protocols, '-format_whitelist', FORMATS, ...options, '-i', location];
+  return [
+    '-protocol_whitelist',
+    protocols,
+    '-format_whitelist',
+    FORMATS,
+    ...(isDrawing ? AS_DRAWING : []),
+    ...options,
+    '-i',
+    location,
+  ];
 }
 
 /** A file that we wrote ourselves. */

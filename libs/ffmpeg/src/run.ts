@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { AppError } from '@renderhall/errors';
 
 /** Where a step's programs run, and what stops them. */
@@ -12,6 +13,7 @@ export type Workspace = {
   signal: AbortSignal;
 };
 
+/** A listener that throws stops the program, and its error is the run's. */
 export type RunOptions = {
   /** Gets each line of standard output, and says whether it shows progress. */
   onOutput?: (line: string) => boolean;
@@ -22,8 +24,10 @@ export type RunOptions = {
 
 type Program = 'ffmpeg' | 'ffprobe' | 'pango-view' | 'rsvg-convert' | 'fc-list' | 'fc-scan' | 'flite';
 
-const STALL_MS = 300_000;
-const MEMORY_BYTES = 16 * 1024 ** 3;
+export const STALL_MS = 300_000;
+/** Enough for an 8K encode, and for the others to hold the largest still. */
+const MEMORY_GIB = { ffmpeg: 16, other: 4 };
+const MOST_OUTPUT_CHARACTERS = 16e6;
 const LOG_LINES_KEPT = 12;
 const NO_FAULT = /\[info\]|not on whitelist 'none'/;
 
@@ -40,6 +44,7 @@ export class ProgramFailed extends AppError {
 /** A log line without its memory addresses and file locations. */
 export function plain(line: string): string {
   return line
+    .slice(0, 1000)
     .replaceAll(/\[[^\]]*\] ?/g, '')
     .replaceAll(/(?:http:\/)?\/\S+\/\S+/g, 'the file')
     .slice(0, 200);
@@ -57,7 +62,8 @@ export async function run(
 ): Promise<void> {
   const { dir, cacheDir, signal } = workspace;
   signal.throwIfAborted();
-  const guards = ['--pdeathsig', 'KILL', 'prlimit', `--data=${MEMORY_BYTES}`, '--core=0', 'nice', '-n', '5'];
+  const memory = MEMORY_GIB[program === 'ffmpeg' ? program : 'other'] * 1024 ** 3;
+  const guards = ['--pdeathsig', 'KILL', 'prlimit', `--data=${memory}`, '--core=0', 'nice', '-n', '5'];
   const child = spawn('setpriv', [...guards, program, ...args], {
     cwd: dir,
     env: { PATH: process.env.PATH, LC_ALL: 'C.UTF-8', XDG_CACHE_HOME: cacheDir, ...options.env },
@@ -65,29 +71,46 @@ export async function run(
     // Its own process group, so that Ctrl-C reaches only the worker, which then hands the step back.
     detached: true,
   });
-  let stalled = false;
-  const kill = () => child.kill('SIGKILL');
-  const watchdog = setTimeout(() => (stalled = kill()), options.stallMs ?? STALL_MS);
-  signal.addEventListener('abort', kill);
+  let fault: unknown;
+  const stop = (reason: unknown) => {
+    fault ??= reason;
+    child.kill('SIGKILL');
+  };
+  const onAbort = () => stop(signal.reason);
+  const onStall = () => stop(new AppError('RENDER_FAILED', `${program} stopped making progress.`));
+  const watchdog = setTimeout(onStall, options.stallMs ?? STALL_MS);
+  signal.addEventListener('abort', onAbort);
 
   const log: string[] = [];
-  createInterface(child.stdout).on('line', (line) => options.onOutput?.(line) && watchdog.refresh());
-  createInterface(child.stderr).on('line', (line) => {
+  eachLine(child.stdout, stop, (line) => options.onOutput?.(line) && watchdog.refresh());
+  eachLine(child.stderr, stop, (line) => {
     options.onLog?.(line);
-    if (!NO_FAULT.test(line) && log.push(line.slice(0, 500)) > LOG_LINES_KEPT) log.shift();
+    if (NO_FAULT.test(line)) return;
+    if (line.includes('No space left on device')) throw diskFull();
+    if (log.push(line.slice(0, 500)) > LOG_LINES_KEPT) log.shift();
   });
 
   const [code, killedBy] = await once(child, 'close').finally(() => {
     clearTimeout(watchdog);
-    signal.removeEventListener('abort', kill);
+    signal.removeEventListener('abort', onAbort);
   });
   signal.throwIfAborted();
-  if (log.some((line) => line.includes('No space left on device'))) throw diskFull();
-  if (stalled) throw new AppError('RENDER_FAILED', `${program} stopped making progress.`);
+  if (fault) throw fault;
   if (killedBy) throw new AppError('RENDER_FAILED', `${program} was ended by ${killedBy}. It may need more memory.`);
   // These two are the guards' own way of saying that the program is not installed.
   if (code === 126 || code === 127) throw new Error(log.join('\n'));
   if (code !== 0) throw new ProgramFailed(program, log);
+}
+
+/** An error in an event listener would otherwise end the worker. */
+function eachLine(stream: Readable, onError: (error: unknown) => void, listener: (line: string) => unknown): void {
+  createInterface(stream).on('line', (line) => {
+    try {
+      listener(line);
+    } catch (error) {
+      onError(error);
+    }
+  });
 }
 
 export function diskFull(): AppError {
@@ -101,7 +124,12 @@ export async function outputOf(
   options?: RunOptions,
 ): Promise<string> {
   const lines: string[] = [];
-  await run(program, args, workspace, { ...options, onOutput: (line) => lines.push(line) > 0 });
+  let size = 0;
+  const onOutput = (line: string) => {
+    if ((size += line.length) > MOST_OUTPUT_CHARACTERS) throw new ProgramFailed(program, ['Its report has no end.']);
+    return lines.push(line) > 0;
+  };
+  await run(program, args, workspace, { ...options, onOutput });
   return lines.join('\n');
 }
 

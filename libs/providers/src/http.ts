@@ -6,8 +6,10 @@ import type { z } from 'zod';
 export type Endpoint = { name: string; url: string; headers?: Record<string, string> };
 export type Asking = { method?: string; body?: object; headers?: Record<string, string>; signal: AbortSignal };
 
+/** Far more than a line of speech, a transcript or a workflow's history. Results are not fetched through here. */
+const MAX_ANSWER_BYTES = 64e6;
 /** A connection for each request. On a kept one, a close by the server would look like a request that was lost. */
-const dispatcher = new Agent({ pipelining: 0, headersTimeout: 0, bodyTimeout: 0 });
+const dispatcher = new Agent({ pipelining: 0, headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_ANSWER_BYTES });
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 const MAX_DETAIL_CHARACTERS = 500;
 const USUAL_WAIT_SECONDS = 5;

@@ -1,3 +1,5 @@
+import { countBefore } from './search.js';
+
 /** Frames a second, as a fraction. */
 export type Rate = { num: number; den: number };
 export type Size = { width: number; height: number };
@@ -36,13 +38,7 @@ export type Footage = Picture & {
 
 /** The frame on show at a time may be from long before it, but never from before this keyframe. */
 export function keyframeBefore({ keyframes }: Footage, time: number): number {
-  let [low, high] = [0, keyframes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (keyframes[middle]! <= time + 0.0005) low = middle + 1;
-    else high = middle;
-  }
-  return keyframes[low - 1] ?? 0;
+  return keyframes[countBefore(keyframes, (keyframe) => keyframe <= time + 0.0005) - 1] ?? 0;
 }
 
 export type Sound = {
@@ -124,11 +120,3 @@ export const WARNINGS = {
   OUTPUT_SILENT: 'An output’s sound is silent throughout.',
 } as const;
 export type WarningCode = keyof typeof WARNINGS;
-
-export type Limits = {
-  videoPixels: number;
-  outputSeconds: number;
-  scenes: number;
-  speechCharacters: number;
-  variants: number;
-};

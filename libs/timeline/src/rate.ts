@@ -16,3 +16,9 @@ export const toFrames = (seconds: number, rate: Rate): number => Math.round(seco
 export const toSeconds = (frames: number, rate: Rate): number => (frames * rate.den) / rate.num;
 
 export const roundTo = (value: number, places: number): number => Number(value.toFixed(places));
+
+/** `01:41:02.500`, with as many hours as it takes. */
+export function toClock(seconds: number): string {
+  const ms = Math.round(seconds * 1000);
+  return String(Math.floor(ms / 3600_000)).padStart(2, '0') + new Date(ms).toISOString().slice(-11, -1);
+}

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { Reader } from '@contentauth/c2pa-node';
 import { describe, expect, it } from '@jest/globals';
 import { issueCertificates } from '../../../libs/render/src/testing/certificates.js';
@@ -12,10 +14,15 @@ function certificate() {
   return { RENDERHALL_C2PA_CERTIFICATE: signer.certificate, RENDERHALL_C2PA_KEY: signer.key };
 }
 
+const sheets = createServer((_, response) => response.end('\ufeffname;line\r\nAda;Ahoy.\r\nBo;Avast.\r\n')).unref();
+await once(sheets.listen(0, '127.0.0.1'), 'listening');
+const sheetsOrigin = `http://127.0.0.1:${sheets.address().port}`;
+
 // A tenth of a cent a character, and six cents a minute.
 const hall = hallWith(() => ({
   RENDERHALL_SPEECH_USD: '1000',
   RENDERHALL_TRANSCRIPTION_USD: '0.06',
+  RENDERHALL_PRIVATE_ORIGINS: sheetsOrigin,
   ...certificate(),
 }));
 const said = () =>
@@ -25,6 +32,24 @@ const said = () =>
     .sort();
 
 describe('a speech server', () => {
+  it('voices the rows of a CSV that is a URL, but not past maxCostUsd or with a column missing', async () => {
+    const { run, spent } = await hall.account();
+    const render = (text, maxCostUsd?) =>
+      run('render', {
+        timeline: { scenes: [{ narration: { text } }] },
+        outputs: [{ name: '{{name}}.wav' }],
+        variants: `${sheetsOrigin}/crew.csv`,
+        maxCostUsd,
+      });
+    await Promise.all([
+      expect(render('{{lines}}')).rejects.toThrow('crew.csv has no such column'),
+      expect(render('{{line}}', 0.01)).rejects.toThrow('OVER_BUDGET'),
+    ]);
+    const { job } = await render('{{line}}');
+    expect(job.outputs.map(({ name }) => name)).toEqual(['Ada.wav', 'Bo.wav', 'manifest.csv']);
+    expect([said(), await spent()]).toEqual([['Ahoy.', 'Avast.'], 0.011]);
+  });
+
   it('voices and bills each sentence once, and a corrected one alone', async () => {
     const account = await hall.account(0.04);
     const book = (last) => ({

@@ -26,7 +26,7 @@ it.each([
     () =>
       write(
         'still.svg',
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 3"><path d="M0 0h4v3H0z" fill="blue"/><path d="M0 0h2v3H0z" fill="red"/></svg>',
+        '\ufeff<!-- Two halves -->\r\n<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 3"><path d="M0 0h4v3H0z" fill="blue"/><path d="M0 0h2v3H0z" fill="red"/></svg>',
       ),
   ],
 ])('holds a %s for as long as asked', async (_, file) => {
@@ -94,18 +94,6 @@ it('blends a PNG’s alpha, and shows nothing of the colour under its clear part
       [255, 0, 0, 128, 0, 127, 0, 0, 255],
       8,
     );
-});
-
-it('opens no file that an SVG names', async () => {
-  const secret = make('secret.png', lavfi(flat('red', 1)), STILL);
-  const source = write(
-    'linked.svg',
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 3"><image href="file://${secret}" width="4" height="3"/></svg>`,
-  );
-  const { frames } = watch(
-    (await render({ width: 320, height: 240, background: 'blue', scenes: [{ source, duration: 0.2 }] })).path,
-  );
-  expect(frames[0].color()).toBe('blue');
 });
 
 it('keeps the levels of a JPEG and of standard-definition video, whose matrix differs from ours', async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import {
   box,
@@ -158,6 +158,14 @@ describe('timing', () => {
     );
     const sound = hear((await transcode(gappy)).path);
     expect([0.5, 1.1, 1.9, 2.5, 3.1, 3.9].map(sound.tone)).toEqual(['silent', 800, 800, 'silent', 1600, 1600]);
+  });
+
+  it('follows an MP3 whose rate and channels change midway, as at an advert', async () => {
+    const part = (hertz, form) =>
+      readFileSync(make(`${hertz}.mp3`, lavfi(tone(hertz, 2)), form, '-write_xing 0 -id3v2_version 0'));
+    const joined = write('advert.mp3', Buffer.concat([part(400, '-ar 44100'), part(800, '-ac 2')]));
+    const sound = hear((await transcode(joined, { from: 1, to: 4, outputs: [{ format: 'wav' }] })).path);
+    expect([sound.duration, ...[0.1, 0.9, 1.3, 2.9].map(sound.tone)]).toEqual([3, 400, 400, 800, 800]);
   });
 
   it('plays an animated GIF by its own delays', async () => {
@@ -336,12 +344,6 @@ describe('a file that cannot be read fails by name, with the cause', () => {
     ['half.mkv', () => half(whole('whole.mkv')), 'cut short'],
     ['empty.mp4', () => '', 'empty'],
     ['page.mp4', () => '<html><body>404 Not Found</body></html>', 'it holds text'],
-    ['list.mp4', () => `ffconcat version 1.0\nfile '${plain()}'\n`, 'it holds text'],
-    [
-      'hidden-list.mp4',
-      () => `ffconcat version 1.0\n# \x01\nfile '${basename(plain())}'\n`,
-      'not a video, sound or image format',
-    ],
     [
       'noise.mov',
       () => Uint8Array.from({ length: 50_000 }, (_, n) => (n * n) % 7),

@@ -54,7 +54,7 @@ it('refuses a missing column before there is a job', async () => {
   const timeline = { ...SMALL, scenes: [greeting] };
   for (const variants of [
     [{ name: 'Ada' }, { nmae: 'Bo' }],
-    write('typo.csv', `nmae,notes\nAda,${'x'.repeat(2e6)}\n`),
+    write('typo.csv', `nmae,notes\n${`Ada,${'x'.repeat(99_000)}\n`.repeat(20)}`),
   ]) {
     await expect(run('render', { timeline, variants, label: 'typo' })).rejects.toThrow(
       /scenes\[0\].layers\[0\].text uses {{name}}, but (variants\[1\]|typo.csv) has no such column. The nearest is/,

@@ -5,10 +5,11 @@ import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
-import type { Workspace } from '../run.js';
+import { STALL_MS, type Workspace } from '../run.js';
 import { makeGif } from './gif.js';
 import { makeLadder } from './ladder.js';
-import { subtitleFile, subtitleInput, tagArguments } from './tags.js';
+import { subtitleArguments, subtitleFile } from './subtitles.js';
+import { tagArguments } from './tags.js';
 import { addTrack, retimed, withAllSets } from './track.js';
 
 /** The finished pieces of an output, as paths: each track's segments in order, the soundtrack, and a JPEG cover. */
@@ -17,8 +18,8 @@ export type Timing = Pick<Plan, 'rate' | 'frames' | 'duration' | 'chapters'>;
 
 const INDEX_FIRST = ['-movflags', '+faststart'];
 const CONTAINERS: Partial<Record<Format, string[]>> = {
-  mp4: ['-c:s', 'mov_text', ...INDEX_FIRST, '-f', 'mp4'],
-  mov: ['-c:s', 'mov_text', ...INDEX_FIRST, '-f', 'mov'],
+  mp4: [...INDEX_FIRST, '-f', 'mp4'],
+  mov: [...INDEX_FIRST, '-f', 'mov'],
   webm: ['-cues_to_front', '1', '-f', 'webm'],
   m4a: [...INDEX_FIRST, '-f', 'ipod'],
   m4b: [...INDEX_FIRST, '-brand', 'M4B ', '-f', 'ipod'],
@@ -60,7 +61,7 @@ export async function assemble(
   args.push('-c', 'copy', '-map_metadata', '-1');
   if (format === 'hls') return makeLadder(graph, args, output, timing.duration, workspace);
 
-  if (cues.length > 0) args.push('-map', `${subtitleInput(graph, cues, format)}:s`);
+  if (cues.length > 0) args.push(...subtitleArguments(graph, cues, format));
   const coverInTag = pieces.cover && format === 'opus' ? await readFile(pieces.cover) : undefined;
   if (pieces.cover && !coverInTag) {
     args.push('-map', `${add(pieces.cover, '-f', 'jpeg_pipe')}:v`, `-disposition:v:${tracks.length}`, 'attached_pic');
@@ -68,6 +69,8 @@ export async function assemble(
   }
   if (format === 'mp4' || format === 'mov') args.push('-video_track_timescale', String(timescaleOf(timing.rate)));
   args.push(...tagArguments(graph, output, timing.chapters, coverInTag));
-  await ffmpeg(graph, [...args, ...(CONTAINERS[format] ?? []), path], workspace);
+  // Moving the index to the front rewrites the whole file, and shows no progress meanwhile.
+  const stallMs = STALL_MS + timing.duration * 1000;
+  await ffmpeg(graph, [...args, ...(CONTAINERS[format] ?? []), path], workspace, { stallMs });
   return path;
 }

@@ -55,7 +55,7 @@ async function faultIn(
   };
   const [header, scan] = await Promise.all([
     readHeader(ownInput(path), workspace),
-    scanPackets(ownInput(path), workspace, mark),
+    scanPackets(ownInput(path), workspace, { onPacket: mark }),
   ]);
   if (scan.endsAbruptly) return 'it is cut short';
   const lasts = (index: number | undefined, tolerance: number, what: string) => {

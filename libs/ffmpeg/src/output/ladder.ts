@@ -8,7 +8,7 @@ import { ffmpeg } from '../ffmpeg.js';
 import type { Graph } from '../graph.js';
 import type { Workspace } from '../run.js';
 import { kbpsOf } from '../sound/encoders.js';
-import { subtitleFile } from './tags.js';
+import { subtitleFile } from './subtitles.js';
 
 const PART_SECONDS = 4;
 const TAR_BLOCK = 512;
@@ -32,12 +32,8 @@ export async function makeLadder(
   const rungs = tracks.map((track, index) => `v:${index},${soundtrack ? 'agroup:sound,' : ''}name:${rungName(track)}`);
   const hls = [
     ['-f', 'hls', '-hls_time', String(PART_SECONDS), '-hls_playlist_type', 'vod', '-hls_flags', 'independent_segments'],
-    [
-      '-hls_segment_type',
-      'fmp4',
-      '-hls_fmp4_init_filename',
-      tracks.length > 1 || soundtrack ? '%v-init.mp4' : 'init.mp4',
-    ],
+    ['-hls_segment_type', 'fmp4'],
+    ['-hls_fmp4_init_filename', tracks.length > 1 || soundtrack ? '%v-init.mp4' : 'init.mp4'],
     ['-var_stream_map', [...rungs, ...(soundtrack ? ['a:0,agroup:sound,name:sound,default:yes'] : [])].join(' ')],
     ['-master_pl_name', 'master.m3u8', '-hls_segment_filename', 'ladder/%v-%d.m4s', 'ladder/%v.m3u8'],
   ];

@@ -1,7 +1,10 @@
-import type { Chapter, Cue, Format, PlannedOutput } from '@renderhall/timeline';
-import { formatTimestamp, stringifySync } from 'subtitle';
+import { toClock, type Chapter, type Format, type PlannedOutput } from '@renderhall/timeline';
 import type { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
+
+const IN_MP4: Format[] = ['mp4', 'mov', 'm4a', 'm4b'];
+/** An MP4's chapter lasts 2^31 ticks at most. By default they are its finest track's, and ffmpeg drops a longer one. */
+const LONG_CHAPTER_SECONDS = 7200;
 
 /**
  * The arguments that write tags and chapters. Each text is read from a file of its own: ffmpeg's metadata format
@@ -20,7 +23,7 @@ export function tagArguments(
   if (format === 'opus' || format === 'flac') {
     const marks = chapters.flatMap(({ start, title }, index) => {
       const key = `CHAPTER${String(index).padStart(3, '0')}`;
-      return [...tag(key, new Date(Math.round(start * 1000)).toISOString().slice(11, 23)), ...tag(`${key}NAME`, title)];
+      return [...tag(key, toClock(start)), ...tag(`${key}NAME`, title)];
     });
     return [...all, ...marks, ...tag('METADATA_BLOCK_PICTURE', cover && pictureBlock(cover))];
   }
@@ -30,7 +33,8 @@ export function tagArguments(
   );
   const input = graph.input(ownInput(graph.file(`;FFMETADATA1\n${times.join('')}`), ['-f', 'ffmetadata']));
   const titles = chapters.flatMap(({ title }, index) => tag('title', title, `:c:${index}`));
-  return ['-map_chapters', String(input), ...all, ...titles];
+  const isLong = IN_MP4.includes(format) && chapters.some(({ start, end }) => end - start > LONG_CHAPTER_SECONDS);
+  return ['-map_chapters', String(input), ...all, ...titles, ...(isLong ? ['-movie_timescale', '1000'] : [])];
 }
 
 /** Ogg has no picture stream: its cover is a FLAC picture block in a tag (RFC 9639, section 8.8). */
@@ -41,38 +45,4 @@ function pictureBlock(jpeg: Buffer): string {
   return Buffer.concat([words(FRONT_COVER, type.length), type, words(0, 0, 0, 0, 0, jpeg.length), jpeg]).toString(
     'base64',
   );
-}
-
-/** Adds the cues as the input for a subtitle track, and gives its number. */
-export function subtitleInput(graph: Graph, cues: Cue[], format: Format): number {
-  if (format === 'webm') return graph.input(ownInput(graph.file(subtitleFile(cues, 'vtt')), ['-f', 'webvtt']));
-  // Read as plain text, only a backslash still means something on the way to MP4, and a word joiner disarms it.
-  const text = subtitleFile(cues, 'srt').replaceAll('\\', '\u2060\\\u2060');
-  return graph.input(ownInput(graph.file(text), ['-f', 'srt', '-c:s', 'text', '-keep_ass_markup', '1']));
-}
-
-export function subtitleFile(cues: Cue[], format: 'srt' | 'vtt'): string {
-  // The library writes the header only with the first cue.
-  if (cues.length === 0 && format === 'vtt') return 'WEBVTT\n';
-  const nodes = cues.map((cue) => {
-    const { start, end, text } = cue;
-    // SRT has no escapes, but a line with an arrow in it would read as a new cue's times.
-    const safe = format === 'vtt' ? wordTimed(cue) : text.replaceAll('-->', '→');
-    return { type: 'cue', data: { start: Math.round(start * 1000), end: Math.round(end * 1000), text: safe } } as const;
-  });
-  return stringifySync(nodes, { format: format === 'vtt' ? 'WebVTT' : 'SRT' });
-}
-
-/** A cue's text as WebVTT, with a timestamp before each word whose time is known. They must lie inside the cue. */
-function wordTimed({ start, end, text, marks = [] }: Cue): string {
-  const inside = marks.filter(
-    ([, time], index) => time > (marks[index - 1]?.[1] ?? start) + 0.001 && time < end - 0.001,
-  );
-  return [[0, start] as const, ...inside]
-    .map(([offset, time], index) => {
-      const words = text.slice(offset, inside[index]?.[0]);
-      const stamp = index > 0 ? `<${formatTimestamp(Math.round(time * 1000), { format: 'WebVTT' })}>` : '';
-      return stamp + words.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-    })
-    .join('');
 }

@@ -1,13 +1,13 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AppError } from '@renderhall/errors';
 import { FORMATS, toSeconds, type Format, type Rate, type Track } from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 import { MOST_FRAMES_AHEAD } from '../probe/gops.js';
 import type { Workspace } from '../run.js';
-import { parameterSetsOf, unite, writeParameterSets } from './parameter-sets.js';
+import { unite } from './avcc.js';
+import { parameterSetsOf, writeParameterSets } from './parameter-sets.js';
 
 /** ffmpeg would decode a frame of each piece to learn its form, which the first has told it. That is most of a join's time. */
 const UNDECODED = 'option codec_whitelist none\n';
@@ -16,7 +16,6 @@ const UNDECODED = 'option codec_whitelist none\n';
 export async function withAllSets({ segments, width }: Track, paths: string[], { dir }: Workspace): Promise<string[]> {
   const [own = [], ...others] = await pLimit(8).map(new Set(paths), parameterSetsOf);
   const sets = unite([own, ...others].flat());
-  if (!sets) throw new AppError('CHECK_FAILED', 'Two segments have parameter sets that clash.');
   const [first = '', ...rest] = paths;
   if (sets.length === own.length) return paths;
   // An encoded piece is shared with the cache. A copied one is this step's own, and may be very large.

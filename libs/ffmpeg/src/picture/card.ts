@@ -1,19 +1,15 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { textDoesNotFit, type Card, type Range, type Size, type Warning } from '@renderhall/timeline';
+import { refuseOverLimit, textDoesNotFit, type Card, type Size, type Warning } from '@renderhall/timeline';
 import { colord } from 'colord';
-import escape from 'escape-html';
-import { z } from 'zod';
 import type { OpenSources } from '../input.js';
 import { run, type Workspace } from '../run.js';
-import { typefaceOf, type Typeface } from './fonts.js';
+import { typefaceOf } from './fonts.js';
+import { markupOf, paddingOf, typeset } from './pango.js';
 
 const SMALLEST_FONT_SIZE = 4;
-const PANGO_UNITS = 1024;
-
-const Layout = z.object({
-  output: z.object({ width: z.number(), height: z.number(), 'is-wrapped': z.boolean(), 'unknown-glyphs': z.number() }),
-});
+/** The largest picture that cairo draws. */
+const MOST_SIDE_PIXELS = 32_767;
 
 /** Draws text, of any script, as a PNG just large enough to hold it. Titles and captions both come from here. */
 export async function drawCard(
@@ -25,7 +21,7 @@ export async function drawCard(
   const warnings = [...typeface.warnings];
   await writeFile(join(workspace.dir, 'text'), markupOf(card, [undefined], typeface));
 
-  let size = card.fontSize;
+  let size = Math.min(card.fontSize, largestSize(card));
   const set = (width: number, draw = false) => typeset(card, size, width, draw, typeface, workspace);
   const room = () => ({
     width: card.room.width - 2 * paddingOf(size).x,
@@ -54,6 +50,11 @@ export async function drawCard(
   // All the rows of a sheet are set at once, a blank line apart.
   const words = card.highlight?.words ?? [undefined];
   await writeFile(join(workspace.dir, 'text'), markupOf(card, words, typeface));
+  if ((text.height + 3 * size) * words.length > MOST_SIDE_PIXELS) {
+    refuseOverLimit(
+      `${JSON.stringify(card.text.slice(0, 40).toWellFormed())} is too tall to draw. Make it shorter or smaller.`,
+    );
+  }
   const drawn = await set(text.width + 1, true);
   const rows = { count: words.length, pitch: (drawn.height - text.height) / Math.max(1, words.length - 1) };
   await writeFile(join(workspace.dir, 'card.svg'), mountOf(card, size, { ...text, width: text.width + 1 }, rows));
@@ -61,67 +62,11 @@ export async function drawCard(
   return { path: join(workspace.dir, 'card.png'), warnings };
 }
 
-const paddingOf = (size: number) => ({ x: Math.round(size * 0.42), y: Math.round(size * 0.16) });
-
-/** The text once for each of `words`, with that word coloured. */
-function markupOf(
-  { text, highlight, laterLines, weight }: Card,
-  words: (Range | undefined)[],
-  { families }: Typeface,
-): string {
-  const plain = (from?: number, to?: number) =>
-    escape(text.slice(from, to).replaceAll(/[^\P{Cc}\n\t]|[\ufffe\uffff]/gu, ''));
-  const lineEnd = laterLines && !highlight ? text.indexOf('\n') : -1;
-  const rows = words.map((word) =>
-    word && highlight
-      ? `${plain(0, word.from)}<span color="${highlight.color}">${plain(word.from, word.to)}</span>${plain(word.to)}`
-      : laterLines && lineEnd > 0
-        ? `${plain(0, lineEnd)}<span size="${Math.round(laterLines * 100)}%" weight="400">${plain(lineEnd)}</span>`
-        : plain(),
-  );
-  return `<span font_family="${escape(families)}" weight="${weight}" insert_hyphens="false">${rows.join('\n\n')}</span>`;
-}
-
-async function typeset(
-  card: Card,
-  size: number,
-  width: number,
-  draw: boolean,
-  { env }: Typeface,
-  workspace: Workspace,
-) {
-  const padding = paddingOf(size);
-  const args = [
-    [
-      '-q',
-      '--markup',
-      '--pixels',
-      '--hinting=none',
-      '--antialias=gray',
-      '--background=transparent',
-      '--wrap=word-char',
-    ],
-    [
-      `--font=${size}`,
-      `--foreground=${card.color}`,
-      `--align=${card.align}`,
-      `--width=${Math.max(1, Math.ceil(width))}`,
-    ],
-    [
-      `--margin=${padding.y} ${padding.x}`,
-      '--serialize-to=layout.json',
-      ...(draw ? ['--output=text.png'] : []),
-      'text',
-    ],
-  ];
-  await run('pango-view', args.flat(), workspace, { env });
-  const { output } = Layout.parse(JSON.parse(await readFile(join(workspace.dir, 'layout.json'), 'utf8')));
-  return {
-    width: Math.ceil(output.width / PANGO_UNITS),
-    height: Math.ceil(output.height / PANGO_UNITS),
-    isWrapped: output['is-wrapped'],
-    missingGlyphs: output['unknown-glyphs'] > 0,
-  };
+/** No larger size could fit. Pango takes many seconds over a text that is far too large, and its sums overflow. */
+function largestSize({ text, room }: Card): number {
+  const byArea = Math.sqrt((room.width * room.height) / (text.length * 0.05));
+  const byLines = (2 * room.height) / text.split('\n').length;
+  return Math.max(SMALLEST_FONT_SIZE, Math.floor(Math.min(byArea, byLines)));
 }
 
 /** Puts the text on its box. Light text with no box gets a shadow, so that it reads over bright footage. */

@@ -30,19 +30,12 @@ export async function copyGops(copy: Copy, sources: OpenSources, workspace: Work
   const label = `${input}:${picture.stream}`;
   // A seek may land a GOP early, so packets are chosen by their times.
   const chosen = `noise=drop=lt(pts*tb\\,${timeOf(first - 0.5).toFixed(6)})`;
-  const copied = (count: number, ...filters: string[]) => [
-    '-map',
-    label,
-    '-c',
-    'copy',
-    '-frames:v',
-    String(count),
-    // Only the packets that the filters pass are counted, so without this ffmpeg might read on to the source's end.
-    '-to',
-    timeOf(first + frames).toFixed(6),
-    '-bsf:v',
-    [chosen, ...filters].join(),
-  ];
+  const copied = (count: number, ...filters: string[]) =>
+    [
+      ['-map', label, '-c', 'copy', '-frames:v', String(count), '-bsf:v', [chosen, ...filters].join()],
+      // Only the packets that the filters pass are counted, so without this ffmpeg might read on to the source's end.
+      ['-to', timeOf(first + frames).toFixed(6)],
+    ].flat();
   const keyframes = graph.chain({ label, type: 'video' }, [
     `trim=end=${timeOf(first + frames - 0.5).toFixed(6)}`,
     notingLight(EIGHT_BIT, 'lit'),

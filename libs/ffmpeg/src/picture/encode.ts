@@ -2,7 +2,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AppError } from '@renderhall/errors';
 import { picturesIn, toSeconds, type Segment, type Warning } from '@renderhall/timeline';
-import { ffmpeg, unreadable } from '../ffmpeg.js';
+import { damageWarning, unreadable } from '../faults.js';
+import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { opened, ownInput, type OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -54,12 +55,7 @@ export async function encodeSegments(
       const damaged = names.filter((name) => allDamaged.includes(name));
       if (frames !== framesIn(segment)) throw shortOfFrames(frames, segment, names, damaged);
       const warnings = (propNames[index] ?? []).flatMap((name) => props.warningsOf(name));
-      for (const name of damaged) {
-        warnings.push({
-          code: 'SOURCE_DAMAGED',
-          message: `Some frames of ${name} are damaged, and may show glitches.`,
-        });
-      }
+      warnings.push(...damaged.map((name) => damageWarning(name, 'picture')));
       return { path: inFolder(`segment${index}`), isBlack: (await stat(inFolder(`lit${index}`))).size === 0, warnings };
     }),
   );

@@ -76,27 +76,15 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
   },
   prores: {
     depth: TEN_BIT,
-    args: ({ encoding, rate }) => [
-      '-c:v',
-      'prores_aw',
-      '-profile:v',
-      String(PRORES[encoding.quality]),
-      '-vendor',
-      'apl0',
-      ...inMov(rate, 'mov'),
-    ],
+    args: ({ encoding, rate }) => {
+      const profile = ['-profile:v', String(PRORES[encoding.quality])];
+      return ['-c:v', 'prores_aw', ...profile, '-vendor', 'apl0', ...inMov(rate, 'mov')];
+    },
   },
   lossless: {
     depth: FULL_COLOR,
     args: ({ rate }) => [
-      '-c:v',
-      'libx264',
-      '-preset',
-      'ultrafast',
-      '-qp',
-      '0',
-      '-x264-params',
-      'stitchable=1',
+      ...'-c:v libx264 -preset ultrafast -qp 0 -x264-params stitchable=1'.split(' '),
       ...inMov(rate),
     ],
   },

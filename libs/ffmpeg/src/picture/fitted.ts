@@ -13,7 +13,9 @@ export type Placed = { pad: Pad; place: Box; moves: boolean; alpha: boolean };
 const MAX_OVERSAMPLED_PIXELS = 8192;
 const BACKDROP_PIXELS = 160;
 
-const cropTo = ({ x, y, width, height }: Box) => `crop=${width}:${height}:${x}:${y}`;
+/** Unless it is exact, a crop rounds down to even pixels, which leaves nothing of a picture that has one. */
+const cropTo = ({ x, y, width, height }: Box) =>
+  `crop=${width}:${height}:${x}:${y}:exact=${Number(width < 2 || height < 2)}`;
 
 /** A source's picture at its size in the frame, after its blurred backdrop if it has one. */
 export function drawFitted(fitted: Fitted, frames: number, canvas: Canvas): Placed[] {

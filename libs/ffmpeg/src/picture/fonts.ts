@@ -1,7 +1,7 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Card, Warning } from '@renderhall/timeline';
-import { unreadable } from '../ffmpeg.js';
+import { unreadable } from '../faults.js';
 import { opened, type Located, type OpenSources } from '../input.js';
 import { outputOf, ProgramFailed, type Workspace } from '../run.js';
 

@@ -3,6 +3,8 @@ import type { Stream } from './header.js';
 
 /** A joined file's frames are decoded at most this many ahead of being shown. */
 export const MOST_FRAMES_AHEAD = 2;
+/** No more of a GOP is kept in mind, so one that reaches this is never copied. */
+export const MOST_GOP_FRAMES = 20_000;
 /** How far a frame may be from its tick, in frames, and still plainly belong to it. */
 const MOST_JITTER = 0.2;
 
@@ -24,7 +26,8 @@ export function gopOf(times: number[]): Gop {
   const gap = (last - first) / Math.max(1, shown.length - 1);
   const isEven = shown.every((each, index) => Math.abs(each - first - index * gap) <= gap * MOST_JITTER);
   const isShallow = times.every((each, index) => each >= (shown[index - MOST_FRAMES_AHEAD] ?? first));
-  return { time, last, count: times.length, isOpen: first < time, isPlain: isEven && isShallow };
+  const isPlain = isEven && isShallow && times.length < MOST_GOP_FRAMES;
+  return { time, last, count: times.length, isOpen: first < time, isPlain };
 }
 
 /** The GOPs that an output could take as they are: those of H.264 that already has the form that outputs have. */

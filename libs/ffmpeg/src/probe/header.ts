@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { outputOf, type Workspace } from '../run.js';
+import { outputOf, ProgramFailed, type Workspace } from '../run.js';
 
+/** ffprobe writes many numbers as strings, and leaves out what it does not know. */
 const number = z.coerce.number().optional().catch(undefined);
-const tags = z.record(z.string(), z.string()).default({});
 const disposition = z.record(z.string(), z.number()).default({});
 
 const Stream = z.object({
@@ -22,7 +22,7 @@ const Stream = z.object({
   start_time: number,
   side_data_list: z.array(z.object({ side_data_type: z.string().default(''), dv_profile: number })).default([]),
   disposition,
-  tags,
+  tags: z.record(z.string(), z.string()).default({}),
 });
 export type Stream = z.infer<typeof Stream>;
 
@@ -38,7 +38,7 @@ const Header = z.object({
       }),
     )
     .default([]),
-  format: z.object({ format_name: z.string(), duration: number, start_time: number, tags }),
+  format: z.object({ format_name: z.string(), duration: number }),
 });
 
 export type Header = z.infer<typeof Header> & {
@@ -48,23 +48,29 @@ export type Header = z.infer<typeof Header> & {
   isEstimated: boolean;
 };
 
+/** Other tags are left out, since an editor's history in one can take many megabytes. */
+const SHOWN = '-show_format -show_streams -show_stream_groups -show_entries format_tags=none:stream_tags=alpha_mode';
+
 /** What a file says about itself. `input` is ffprobe's input arguments. */
-export async function readHeader(input: string[], workspace: Workspace): Promise<Header> {
+export async function readHeader(
+  input: string[],
+  workspace: Workspace,
+  onLog?: (line: string) => void,
+): Promise<Header> {
   let isEstimated = false;
-  const onLog = (line: string) => (isEstimated ||= line.includes('Estimating duration'));
-  const args = [
-    '-v',
-    'warning',
-    '-of',
-    'json',
-    '-show_format',
-    '-show_streams',
-    '-show_stream_groups',
-    '-show_data_hash',
-    'sha256',
-    ...input,
-  ];
-  const header = Header.parse(JSON.parse(await outputOf('ffprobe', args, workspace, { onLog })));
+  const args = ['-v', 'warning', '-of', 'json', '-show_data_hash', 'sha256', ...SHOWN.split(' '), ...input];
+  const report = await outputOf('ffprobe', args, workspace, {
+    onLog: (line) => {
+      isEstimated ||= line.includes('Estimating duration');
+      onLog?.(line);
+    },
+  });
+  return headerOf(JSON.parse(report), isEstimated);
+}
+
+export function headerOf(report: unknown, isEstimated: boolean): Header {
+  const { data: header } = Header.safeParse(report);
+  if (!header) throw new ProgramFailed('ffprobe', ['its header makes no sense']);
   return { ...header, container: header.format.format_name.split(',')[0] ?? '', isEstimated };
 }
 

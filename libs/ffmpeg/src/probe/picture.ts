@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { AppError } from '@renderhall/errors';
 import type { Picture, Size } from '@renderhall/timeline';
-import { ffmpeg, unreadable } from '../ffmpeg.js';
+import { overLimit, unreadable } from '../faults.js';
+import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
-import { sourceInput, type Located } from '../input.js';
+import { AS_DRAWING, sourceInput, type Located } from '../input.js';
 import type { Workspace } from '../run.js';
 import type { Header, Stream } from './header.js';
 
@@ -24,9 +24,7 @@ export async function probePicture(
 ): Promise<{ picture: Picture; startsAt: number }> {
   const grid = header.stream_groups.find((group) => group.type === 'Tile Grid' && group.disposition.default);
   const { width = 0, height = 0 } = grid?.components[0] ?? stream;
-  if (width * height > maxPixels) {
-    throw new AppError('LIMIT_EXCEEDED', `${file.name} is ${width}x${height}, and the limit is ${maxPixels} pixels.`);
-  }
+  if (width * height > maxPixels) throw overLimit(file.name, `is ${width}x${height}`, `${maxPixels} pixels`);
   if (!stream.codec_name)
     throw unreadable(file.name, `its video codec (${stream.codec_tag_string}) is unknown. Export it as H.264.`);
   if (stream.side_data_list.some((data) => data.dv_profile === 5)) {
@@ -36,6 +34,7 @@ export async function probePicture(
   const specifier = grid ? `g:${grid.index}` : String(stream.index);
   const decoding = [
     ...(stream.codec_name === 'svg' ? await drawingOf(file, stream) : decodingOf(stream)),
+    // Decoders count their padding too.
     '-max_pixels',
     String(maxPixels * 2),
   ];
@@ -61,16 +60,18 @@ export async function probePicture(
     stream: specifier,
     decoding: [...decoding, ...workaroundsFor(stream, report)],
     frame,
-    width: Math.round(frame.width * Math.max(1, pixelShape)),
-    height: Math.round(frame.height / Math.min(1, pixelShape)),
+    ...displayed(frame, pixelShape),
     alpha: /^(yuva|gbrap|ya\d|pal8|argb|abgr|rgba|bgra)/.test(format),
     interlaced: field('i') !== 'P' || /^[tb]{2}$/.test(stream.field_order ?? ''),
     color: colorOf(field, format, frame),
   };
-  // Wide pixels are stretched. Narrow ones, as in 4:3 NTSC, are squeezed: that is how players keep the line count.
-  if (pixelShape < 1 && frame.width > frame.height)
-    Object.assign(picture, { width: Math.round(frame.width * pixelShape), height: frame.height });
   return { picture, startsAt: Number(field('pts_time')) || 0 };
+}
+
+/** Wide pixels are stretched. Narrow ones, as in 4:3 NTSC, are squeezed: that is how players keep the line count. */
+function displayed({ width, height }: Size, pixelShape: number): Size {
+  if (pixelShape < 1 && width <= height) return { width, height: Math.round(height / pixelShape) };
+  return { width: Math.max(1, Math.round(width * pixelShape)), height };
 }
 
 /** ffmpeg takes a drawing that has only a viewBox, as design tools often write, for a square of 100. */
@@ -86,7 +87,7 @@ async function drawingOf({ location }: Located, stream: Stream): Promise<string[
       .map(Number) ?? [];
   const side = (length: number) =>
     String(Math.max(2, Math.round((length * DRAWING_PIXELS) / Math.max(width, height)) || 0));
-  return ['-width', side(width), '-height', side(height)];
+  return [...AS_DRAWING, '-width', side(width), '-height', side(height)];
 }
 
 /** Old x264 wrote streams that decode rightly only when its version is known, and a seek skips the frame that gives it. */

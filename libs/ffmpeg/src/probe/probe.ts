@@ -1,16 +1,16 @@
-import { roundTo, toSeconds, type Media, type Sound } from '@renderhall/timeline';
-import { unreadable } from '../ffmpeg.js';
-import { ANIMATED_FORMATS, sourceInput, type Located } from '../input.js';
+import { MOST, roundTo, toSeconds, type Media } from '@renderhall/timeline';
+import { overLimit, unreadable } from '../faults.js';
+import { ANIMATED_FORMATS, type Located } from '../input.js';
 import { plain, ProgramFailed, type Workspace } from '../run.js';
 import { frameRateOf } from './frame-rate.js';
 import { codedOf } from './gops.js';
-import { pictureStream, readHeader, soundStreams, type Header, type Stream } from './header.js';
-import { scanPackets, type Scan } from './packets.js';
+import { pictureStream, soundStreams, type Header } from './header.js';
+import type { Scan } from './packets.js';
 import { probePicture } from './picture.js';
 import { profileOf } from './profile.js';
+import { read, type PixelLimits } from './read.js';
 import { isStill, seekableCopy, seeksExactly } from './seekable-copy.js';
-
-export type PixelLimits = { videoPixels: number; stillPixels: number };
+import { changingForm, checkSound, soundOf } from './sound.js';
 
 /** `copy` is the path of a seekable copy, which `media` then describes. */
 export type Probed = { media: Media; copy?: string };
@@ -21,20 +21,28 @@ const RUN_IN_SECONDS = 0.1;
 /** Finds out what a video, sound or still really holds, or refuses it by name. */
 export async function probe(file: Located, limits: PixelLimits, workspace: Workspace): Promise<Probed> {
   try {
-    const [header, scan] = await read(file, workspace);
-    if (seeksExactly(header, scan)) return { media: await describe(file, header, scan, limits, workspace) };
-    const copy = { ...file, location: await seekableCopy(file, header, limits, workspace) };
-    const media = await describe(copy, ...(await read(copy, workspace)), limits, workspace);
-    const claimedDuration = header.container === 'avi' ? shortfall(file, header, scan) : undefined;
+    const [header, scan] = await read(file, limits, workspace);
+    const sounds = heardIn(header, scan);
+    checkSound(file, sounds);
+    const form = await changingForm(file, sounds, workspace);
+    const isSeekable = seeksExactly(header, scan);
+    if (isSeekable && !form) return { media: await describe(file, header, scan, limits, workspace) };
+    // A copy is whole in itself, so only its source shows that something is missing.
+    const claimedDuration = isSeekable || header.container === 'avi' ? shortfall(file, header, scan) : undefined;
+    const copy = { ...file, location: await seekableCopy(file, header, form, limits, workspace) };
+    const media = await describe(copy, ...(await read(copy, limits, workspace)), limits, workspace);
     return { media: { ...media, ...(claimedDuration && { claimedDuration }) }, copy: copy.location };
   } catch (error) {
     throw error instanceof ProgramFailed ? unreadable(file.name, causeOf(error.log)) : error;
   }
 }
 
-async function read(file: Located, workspace: Workspace): Promise<[Header, Scan]> {
-  const input = sourceInput(file);
-  return Promise.all([readHeader(input, workspace), scanPackets(input, workspace)]);
+const heardIn = (header: Header, scan: Scan) => soundStreams(header).filter(({ index }) => scan.streams.has(index));
+
+function lengthOf({ name }: Located, ...lengths: number[]): number {
+  const length = Math.max(...lengths);
+  if (length > MOST.sourceSeconds) throw overLimit(name, `lasts ${Math.round(length)} s`, `${MOST.sourceSeconds} s`);
+  return length;
 }
 
 function causeOf(log: string[]): string {
@@ -55,18 +63,15 @@ async function describe(
   workspace: Workspace,
 ): Promise<Media> {
   const claimedDuration = shortfall(file, header, scan);
-  const audio = soundStreams(header).filter(({ index }) => scan.streams.has(index));
-  const unknown = audio.find((each) => !each.codec_name);
-  if (unknown)
-    throw unreadable(file.name, `its sound codec (${unknown.codec_tag_string}) is unknown. Export it with AAC.`);
+  const audio = heardIn(header, scan);
   const soundStart = audio[0] && (audio[0].start_time ?? scan.streams.get(audio[0].index)?.first);
   const stream = pictureStream(header);
   const packets = stream && scan.streams.get(stream.index);
   if (!stream || !packets) {
     const origin = soundStart ?? 0;
-    const sound = soundOf(audio, scan, origin);
+    const sound = soundOf(file, audio, scan, origin);
     if (!sound) throw unreadable(file.name, 'it holds no picture or sound.');
-    return { kind: 'audio', origin, duration: sound.duration, claimedDuration, sound };
+    return { kind: 'audio', origin, duration: lengthOf(file, sound.duration), claimedDuration, sound };
   }
 
   const isSingle = isStill(header) || (packets.count === 1 && audio.length === 0);
@@ -82,26 +87,15 @@ async function describe(
   // An animation's frames build on one another, whatever their flags say.
   const keyframes = ANIMATED_FORMATS.includes(header.container) ? [] : packets.gops.map(({ time }) => since(time));
   const coded = codedOf(stream, picture, packets, origin, rate);
-  const sound = soundOf(audio, scan, origin);
+  const sound = soundOf(file, audio, scan, origin);
   return {
     kind: 'video',
     origin,
-    duration: Math.max(duration, sound?.duration ?? 0),
+    duration: lengthOf(file, duration, sound?.duration ?? 0),
     claimedDuration,
     picture: { ...picture, rate, duration, lastFrameAt: since(packets.last), keyframes, coded },
     sound,
   };
-}
-
-function soundOf(streams: Stream[], scan: Scan, origin: number): Sound | undefined {
-  const [first] = streams;
-  const packets = first && scan.streams.get(first.index);
-  if (!first?.sample_rate || !packets) return undefined;
-  const duration = roundTo(packets.end - packets.padding / first.sample_rate - origin, 6);
-  const channels = streams.length * first.channels;
-  return duration > 0
-    ? { streams: streams.map(({ index }) => index), channels, sampleRate: first.sample_rate, duration }
-    : undefined;
 }
 
 /** Refuses a file that stops in mid-packet. One that is only shorter than its header says gives that header's length. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { roundTo, type Mix, type Soundtrack, type Warning } from '@renderhall/timeline';
+import { damageWarning } from '../faults.js';
 import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import type { OpenSources } from '../input.js';
@@ -41,10 +42,11 @@ export async function masterSoundtracks(
     return { soundtrack, settings, path: join(workspace.dir, `soundtrack${index}`) };
   });
 
+  const damaged = new Set(mixdown.damaged);
   for (let pending = takes; pending.length > 0;) {
     const graph = new Graph();
     const outputs = pending.flatMap(({ soundtrack, path, settings }) => {
-      const limited = graph.chain(mixdown(graph), [
+      const limited = graph.chain(mixdown.addTo(graph), [
         ...filtersOf(settings, mix.sampleRate),
         lossOf(soundtrack) > 0 && `volume=${lossOf(soundtrack)}dB`,
       ]);
@@ -56,10 +58,11 @@ export async function masterSoundtracks(
       const meter = `[dec:${index}]${meters.filter(index)}[metered${index}]`;
       return ['-dec', `${index}:0`, '-filter_complex', meter, '-map', `[metered${index}]`, '-f', 'null', '-'];
     });
-    await ffmpeg(graph, [...outputs, ...metering], workspace, {
+    const faulty = await ffmpeg(graph, [...outputs, ...metering], workspace, {
       onReport: meters.onReport,
       onProgress: (seconds) => onProgress(0.2 + (0.8 * seconds * mix.sampleRate) / mix.length),
     });
+    for (const name of faulty) damaged.add(name);
     const again: Take[] = [];
     for (const [index, take] of pending.entries()) {
       take.levels = meters.levels(index);
@@ -68,7 +71,7 @@ export async function masterSoundtracks(
     }
     pending = again;
   }
-  return takes.map((take) => resultOf(take, target));
+  return takes.map((take) => resultOf(take, target, [...damaged]));
 }
 
 /** One source at its own level passes through sample for sample, even if it touches full scale. */
@@ -80,7 +83,7 @@ function losslessCeiling({ clips }: Mix): number {
 async function rehearse(mixdown: Mixdown, mix: Mix, target: number, workspace: Workspace): Promise<Gain | undefined> {
   const levelsWith = (settings?: Gain) => {
     const graph = new Graph();
-    const sound = graph.chain(mixdown(graph), settings ? filtersOf(settings, mix.sampleRate) : []);
+    const sound = graph.chain(mixdown.addTo(graph), settings ? filtersOf(settings, mix.sampleRate) : []);
     return measure(graph, sound, settings ? 'true' : 'sample', workspace);
   };
   const { loudness, peak } = await levelsWith();
@@ -95,10 +98,11 @@ async function rehearse(mixdown: Mixdown, mix: Mix, target: number, workspace: W
   }
 }
 
-function resultOf({ path, levels }: Take, target: number | undefined): Mastered {
+function resultOf({ path, levels }: Take, target: number | undefined, damaged: string[]): Mastered {
   const loudness = levels?.loudness;
   const isMissed = target !== undefined && loudness !== undefined && roundTo(Math.abs(target - loudness), 1) > 0.5;
   const message = `The sound reaches ${loudness} LUFS, not ${target}: any louder, its peaks would pass -1 dBTP. Choose a lower loudness.`;
-  const warnings: Warning[] = isMissed ? [{ code: 'LOUDNESS_MISSED', message }] : [];
+  const warnings = damaged.map((name) => damageWarning(name, 'sound'));
+  if (isMissed) warnings.push({ code: 'LOUDNESS_MISSED', message });
   return { path, loudness, isSilent: (levels?.peak ?? -Infinity) < SILENT_PEAK_DB, warnings };
 }

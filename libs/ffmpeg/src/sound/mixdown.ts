@@ -19,11 +19,15 @@ const DUCK_KEY = 'volume=32,asoftclip=hard';
 const DUCK = 'sidechaincompress=threshold=0.2:ratio=20:attack=60:release=900:knee=2';
 
 /** Clips already mixed into a file. */
-type Stem = Pick<Clip, 'start' | 'length' | 'ducked'> & { path: string };
+type Stem = Pick<Clip, 'start' | 'length' | 'ducked'> & { path: string; damaged: string[] };
 type Part = Clip | Stem;
 
-/** Adds the whole mix to a graph. It can be used again for each pass. */
-export type Mixdown = (graph: Graph) => Pad;
+export type Mixdown = {
+  /** Adds the whole mix to a graph. It can be used again for each pass. */
+  addTo: (graph: Graph) => Pad;
+  /** The sources that have not decoded cleanly so far. */
+  damaged: string[];
+};
 
 /** Mixes clips in groups, and those groups in turn, until one process can take all that is left. */
 export async function prepareMixdown(
@@ -50,42 +54,40 @@ export async function prepareMixdown(
       return stem;
     });
   }
-  return (graph) => {
+  const addTo = (graph: Graph) => {
     // A second too long, because the compressor stops when either of its inputs does.
-    const bus = (ducked: boolean) =>
-      sum(
-        graph,
-        parts.filter((part) => part.ducked === ducked),
-        0,
-        mix.length + mix.sampleRate,
-        mix,
-        sources,
-      );
+    const length = mix.length + mix.sampleRate;
+    const partsOn = (ducked: boolean) => parts.filter((part) => part.ducked === ducked);
+    const bus = (ducked: boolean) => sum(graph, partsOn(ducked), 0, length, mix, sources);
     const kinds = new Set(parts.map((part) => part.ducked));
     const end = [`atrim=end_sample=${mix.length}`, 'asetpts=N/SR/TB'];
     if (kinds.size < 2) return graph.chain(bus(kinds.has(true)), end);
     const key = graph.chain(bus(false), [`atrim=start=${DUCK_LEAD_SECONDS}`, 'asetpts=N/SR/TB', DUCK_KEY]);
     return graph.chain([bus(false), graph.chain([bus(true), key], [DUCK])], ['amix=normalize=0', ...end]);
   };
+  return { addTo, damaged: damagedIn(parts) };
 }
 
 export async function mixToFile(mix: Mix, sources: OpenSources, workspace: Workspace): Promise<string> {
   const graph = new Graph();
-  return writeWav(graph, (await prepareMixdown(mix, sources, workspace))(graph), workspace);
+  const { addTo } = await prepareMixdown(mix, sources, workspace);
+  return (await writeWav(graph, addTo(graph), workspace)).path;
 }
+
+const damagedIn = (parts: Part[]) => parts.flatMap((part) => ('path' in part ? part.damaged : []));
 
 async function mixStem(parts: Part[], mix: Mix, sources: OpenSources, workspace: Workspace): Promise<Stem> {
   const start = Math.min(...parts.map((part) => part.start));
   const length = Math.max(...parts.map((part) => part.start + part.length)) - start;
   const graph = new Graph();
-  const path = await writeWav(graph, sum(graph, parts, start, length, mix, sources), workspace);
+  const { path, damaged } = await writeWav(graph, sum(graph, parts, start, length, mix, sources), workspace);
   await Promise.all(parts.flatMap((part) => ('path' in part ? [rm(part.path)] : [])));
-  return { path, start, length, ducked: parts[0]?.ducked ?? false };
+  return { path, start, length, ducked: parts[0]?.ducked ?? false, damaged: [...damaged, ...damagedIn(parts)] };
 }
 
-async function writeWav(graph: Graph, pad: Pad, workspace: Workspace): Promise<string> {
-  await ffmpeg(graph, [...graph.map(pad), '-c:a', 'pcm_f32le', '-rf64', 'auto', '-f', 'wav', 'mix'], workspace);
-  return join(workspace.dir, 'mix');
+async function writeWav(graph: Graph, pad: Pad, workspace: Workspace) {
+  const output = [...graph.map(pad), '-c:a', 'pcm_f32le', '-rf64', 'auto', '-f', 'wav', 'mix'];
+  return { path: join(workspace.dir, 'mix'), damaged: await ffmpeg(graph, output, workspace) };
 }
 
 /** Exactly `length` samples of these parts, from `start` in the mix. */

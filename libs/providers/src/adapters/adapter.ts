@@ -1,3 +1,5 @@
+import { z } from 'zod';
+
 /** What an adapter needs to find a request again, from any process. It is stored as JSON. */
 export type Handle = Record<string, string>;
 
@@ -19,9 +21,14 @@ export interface Adapter {
   cancel(handle: Handle, signal: AbortSignal): Promise<void>;
 }
 
+/** A request's id, which is stored and goes into addresses as it is. */
+export const RequestId = z.string().regex(/^[\w-]{1,200}$/);
+
+const MAX_DEPTH = 16;
+
 /** The addresses in a model's output, whatever its shape, in order. */
-export function urlsIn(output: unknown): string[] {
+export function urlsIn(output: unknown, depth = 0): string[] {
   if (typeof output === 'string') return /^https?:\/\/\S+$/.test(output) ? [output] : [];
-  if (typeof output !== 'object' || output === null) return [];
-  return Object.entries(output).flatMap(([key, value]) => (key.includes('prompt') ? [] : urlsIn(value)));
+  if (typeof output !== 'object' || output === null || depth > MAX_DEPTH) return [];
+  return Object.entries(output).flatMap(([key, value]) => (key.includes('prompt') ? [] : urlsIn(value, depth + 1)));
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { ask, askFor, formOf, type Endpoint } from '../http.js';
-import type { Adapter, Handle, Status } from './adapter.js';
+import { RequestId, type Adapter, type Handle, type Status } from './adapter.js';
 
 const Uploaded = z.object({ name: z.string() });
-const Submitted = z.object({ prompt_id: z.string() });
+const Submitted = z.object({ prompt_id: RequestId });
 /** Each item is a list that starts with its number and its id. */
 const Items = z.array(z.array(z.unknown()).transform((item) => item[1]));
 const Queue = z.object({ queue_running: Items, queue_pending: Items });
@@ -41,7 +41,7 @@ export class ComfyUi implements Adapter {
   async poll({ id = '' }: Handle, signal: AbortSignal): Promise<Status> {
     const state = await this.placeOf(id, signal);
     if (state) return { state };
-    const run = (await askFor(History, this.server, `/history/${encodeURIComponent(id)}`, { signal }))[id];
+    const run = (await askFor(History, this.server, `/history/${id}`, { signal }))[id];
     if (!run) return { state: 'lost', reason: 'It no longer knows the request, so it may have been restarted.' };
     if (run.status.status_str !== 'success') {
       const [event = 'error', details] = run.status.messages.at(-1) ?? [];

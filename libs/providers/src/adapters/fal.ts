@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { ask, askFor, Refused, Unanswered, type Endpoint } from '../http.js';
 import { urlsIn, type Adapter, type Handle, type Status } from './adapter.js';
 
-const Submitted = z.object({ status_url: z.url(), response_url: z.url(), cancel_url: z.url() });
+const Address = z.url({ protocol: /^https?$/, normalize: true });
+const Submitted = z.object({ status_url: Address, response_url: Address, cancel_url: Address });
 const Polled = z.object({ status: z.enum(['IN_QUEUE', 'IN_PROGRESS', 'COMPLETED']), error: z.string().nullish() });
 
 /** fal's queue. Its own client would send a failed submit again, so that is used only to upload. */

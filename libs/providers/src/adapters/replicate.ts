@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { ask, askFor, formOf, type Endpoint } from '../http.js';
-import { urlsIn, type Adapter, type Handle, type Status } from './adapter.js';
+import { RequestId, urlsIn, type Adapter, type Handle, type Status } from './adapter.js';
 
 const Uploaded = z.object({ urls: z.object({ get: z.url() }) });
-const Submitted = z.object({ id: z.string().transform(encodeURIComponent) });
+const Submitted = z.object({ id: RequestId });
 const Prediction = z.object({
   status: z.enum(['starting', 'processing', 'succeeded', 'failed', 'canceled', 'aborted']),
   output: z.unknown().optional(),

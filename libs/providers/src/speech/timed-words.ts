@@ -3,6 +3,8 @@ import type { Heard, Transcript } from './speech-server.js';
 
 /** How far past the word before it a word is looked for, in case the text spells some words another way. */
 const REACH = 40;
+/** Each word that is not found widens the search, up to this. */
+const MOST_REACH = 4000;
 
 const tidy = (text: string) =>
   text
@@ -33,7 +35,7 @@ function punctuated(timed: NonNullable<Transcript['words']>, text: string): Word
   const found = timed.flatMap(({ start, end, word }) => {
     const bare = tidy(word);
     const skipped = bare ? text.slice(reached, reached + reach + bare.length).indexOf(bare) : -1;
-    reach = skipped < 0 ? reach + bare.length + 1 : REACH;
+    reach = skipped < 0 ? Math.min(MOST_REACH, reach + bare.length + 1) : REACH;
     if (skipped < 0) return [];
     // An opening quote goes with the word after it.
     const space = text.slice(reached, reached + skipped).lastIndexOf(' ');

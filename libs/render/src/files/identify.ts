@@ -1,12 +1,23 @@
 import { readFile } from 'node:fs/promises';
 import { decodeText, textMedia } from '@renderhall/assets';
-import { fontFamilyOf, probe, unreadable, type Located, type Probed, type Workspace } from '@renderhall/ffmpeg';
 import type { Config } from '@renderhall/config';
+import {
+  fontFamilyOf,
+  overLimit,
+  probe,
+  unreadable,
+  type Located,
+  type Probed,
+  type Workspace,
+} from '@renderhall/ffmpeg';
+import { encodingFault, MOST, type Media } from '@renderhall/timeline';
 import { fileTypeFromBuffer } from 'file-type';
 import { looksLikeSubtitles, parseSubtitles } from './subtitles.js';
 
-/** Text and fonts are told apart from media by reading them, so this is also their limit. */
-const MAX_READ_BYTES = 50e6;
+const OPENING_BYTES = 4096;
+const CONTROL = /(?![\t-\r])\p{Cc}/u;
+/** Before its root, an SVG may have a declaration, comments and a doctype that is not a web page's. */
+const DRAWING = /^\s*(?:<[?!](?![^]*<html)[^]*)?<svg\b/i;
 
 /** Judges a file by its content. Its claimed type counts only to tell broken media from a note. */
 export async function identify(
@@ -14,27 +25,34 @@ export async function identify(
   limits: Config['limits'],
   workspace: Workspace,
 ): Promise<Probed> {
-  if (file.size === 0) throw unreadable(file.name, 'it is empty.');
-  if (file.size > MAX_READ_BYTES) return probe(file, limits, workspace);
+  const { name, size } = file;
+  if (size === 0) throw unreadable(name, 'it is empty.');
+  // Nothing larger than a font can be anything but media.
+  if (size > MOST.fontBytes) return probe(file, limits, workspace);
   const bytes = await readFile(file.location);
-  const opening = decodeText(bytes.subarray(0, 4096));
-  const isBinary = /(?![\t-\r])\p{Cc}/u.test(opening.slice(0, -1));
-  if (isBinary || /^\s*<[^]*<svg\b|^\s*<svg\b|^YUV4MPEG2/.test(opening)) {
+  const opening = decodeText(bytes.subarray(0, OPENING_BYTES));
+  if (DRAWING.test(opening)) return probe({ ...file, isDrawing: true }, limits, workspace);
+  // DOS ended a text with a control character.
+  if (CONTROL.test(opening.slice(0, -1)) || opening.startsWith('YUV4MPEG2')) {
     const isFont = (await fileTypeFromBuffer(bytes))?.mime.startsWith('font/');
     return isFont
       ? { media: { kind: 'font', family: await fontFamilyOf(file, workspace) } }
       : probe(file, limits, workspace);
   }
-  if (looksLikeSubtitles(opening)) {
-    const text = decodeText(bytes).replaceAll('\0', '');
-    if (text.includes('\ufffd')) throw unreadable(file.name, 'its text is not UTF-8 or UTF-16. Save it as UTF-8.');
-    return { media: { kind: 'subtitles', cues: parseSubtitles(file.name, text) } };
-  }
+  if (looksLikeSubtitles(opening)) return { media: subtitlesOf(name, bytes) };
   if (/^(video|audio|image)\//.test(file.mimeType)) {
     throw unreadable(
-      file.name,
+      name,
       'it holds text, not video, sound or an image. A playlist or a saved error page looks like this.',
     );
   }
   return { media: textMedia(bytes) };
+}
+
+function subtitlesOf(name: string, bytes: Buffer): Media {
+  const { text } = textMedia(bytes);
+  if (text === undefined) throw overLimit(name, `has ${bytes.length} bytes of subtitles`, MOST.textBytes);
+  const fault = encodingFault(text);
+  if (fault) throw unreadable(name, fault);
+  return { kind: 'subtitles', cues: parseSubtitles(name, text) };
 }

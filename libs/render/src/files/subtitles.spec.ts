@@ -1,11 +1,18 @@
 import { expect, it } from '@jest/globals';
-import { AppError } from '@renderhall/errors';
 import * as fc from 'fast-check';
+import { fuzz, jumbleOf, unlessRefused } from '../../../timeline/src/testing/fuzz.js';
 import { looksLikeSubtitles, parseSubtitles } from './subtitles.js';
 
-const SEEDED = { seed: 20_270_102, numRuns: 300 };
-
-const line = fc.constantFrom('Hello', 'Q&A <live>', '42', '{name}', 'مرحبا 🎬', '- Yes\\No');
+const line = fc.constantFrom(
+  'Hello',
+  'Q&A <live>',
+  '42',
+  'NOTE THE TIME',
+  '10:30 -> 11:00',
+  '{name}',
+  'مرحبا 🎬',
+  '- Yes\\No',
+);
 const cue = fc.record({
   start: fc.nat(86_000_000),
   length: fc.integer({ min: 1, max: 9000 }),
@@ -18,7 +25,7 @@ it('reads back any cues, however the file is saved', async () => {
     newline: fc.constantFrom('\n', '\r\n', '\r', ' \n'),
     gap: fc.constantFrom('\n', '\n\n'),
   });
-  await fc.assert(
+  await fuzz(
     fc.property(fc.array(cue, { minLength: 1 }), saving, (cues, { isVtt, newline, gap }) => {
       const time = (ms) =>
         new Date(ms)
@@ -39,28 +46,62 @@ it('reads back any cues, however the file is saved', async () => {
         })),
       );
     }),
-    SEEDED,
   );
 });
 
-it('answers anything else with cues or a refusal that names the file', async () => {
-  const piece = fc.oneof(
-    fc.string(),
-    fc.constantFrom('\n', '\n\n', '1', '00:00:01,000 --> 00:00:02,000', ' --> ', 'WEBVTT', '<i'),
+it('answers anything else with cues that can be stored and written, or a refusal', async () => {
+  const times = [
+    '\n00:00:01,000 --> 00:00:02,000\n',
+    '\n00:01.000 --> 00:09.000\n',
+    ' --> ',
+    '<00:01.500>',
+    '9'.repeat(400),
+  ];
+  const body = jumbleOf(
+    ...times,
+    '\n',
+    '\n\n',
+    '\r',
+    ' ',
+    '1',
+    'a',
+    '<i>',
+    '<i',
+    '{\\',
+    '}',
+    '&#10;',
+    '&#0;',
+    '&#xd800;',
   );
-  await fc.assert(
-    fc.property(fc.array(piece), (pieces) => {
-      let isRight;
-      try {
-        isRight = parseSubtitles('a.srt', pieces.join('')).every(({ start, end, text }) => end > start && text !== '');
-      } catch (error) {
-        isRight = error instanceof AppError && error.message.startsWith('a.srt cannot be read');
-      }
-      expect(isRight).toBe(true);
+  await fuzz(
+    fc.property(fc.constantFrom('', 'WEBVTT\n'), body, (head, rest) => {
+      const cues = unlessRefused(() => parseSubtitles('a.srt', head + rest.replaceAll('\0', ''))) ?? [];
+      const isFit = ({ start, end, text }) =>
+        end > start && end < 1e8 && text.isWellFormed() && !/^$|\n\n|\0/.test(text);
+      expect(cues.filter((each) => !isFit(each))).toEqual([]);
     }),
-    SEEDED,
   );
 });
+
+it.each([
+  '00:00:02,500-->00:00:03,000',
+  '0:0:2.5  -->  0:0:3',
+  '00:00:02:500 -> 00:00:03:000  X1:40 X2:600',
+  '\n00:00:02,500\t-->\t00:00:03,000\n',
+])('reads the times %j', (times) => {
+  expect(parseSubtitles('a.srt', `1\n00:00:01,000 --> 00:00:02,000\nOne\n\n2\n${times}\nTwo`)).toEqual([
+    { start: 1, end: 2, text: 'One' },
+    { start: 2.5, end: 3, text: 'Two' },
+  ]);
+});
+
+const CUE = '00:00:01,000 --> 00:00:02,000\n';
+
+it.each([
+  ['line 3 is "00:00:03,000 --> soon"', `${CUE}One\n00:00:03,000 --> soon\nTwo`],
+  ['has 200001 cues', CUE.repeat(200_001)],
+  ['has a cue of 5999999 characters at line 1', CUE + '<b {\\ '.repeat(1e6)],
+])('refuses subtitles where %s', (message, text) => expect(() => parseSubtitles('a.srt', text)).toThrow(message));
 
 it('keeps the times that WebVTT gives its words', () => {
   const vtt = 'WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann> Salt &amp; <00:01.800><c>sea</c> <00:00:02.500>air';

@@ -7,6 +7,7 @@ import { AppError, type Failure } from '@renderhall/errors';
 import { subfolder } from '@renderhall/ffmpeg';
 import { ObjectStore } from '@renderhall/storage';
 import { perSecond, roundTo, type Facts, type Media } from '@renderhall/timeline';
+import pRetry from 'p-retry';
 import { z } from 'zod';
 import { identify } from '../files/identify.js';
 import { Imports, type Pending } from '../imports/imports.js';
@@ -16,6 +17,9 @@ import type { StepContext } from '../step-context.js';
 const Spec = z.object({ assetId: z.string() });
 
 export const UNPROBED = { media: { equals: Prisma.DbNull } };
+
+const stoppedFfmpeg = (error: unknown): error is AppError =>
+  error instanceof AppError && error.code === 'RENDER_FAILED';
 
 /** Probes an asset once, and stores what the planner needs to know of it. */
 @Injectable()
@@ -39,7 +43,15 @@ export class PrepareStep {
     const asset = await this.db.asset.findUnique({ where: { id }, select: { name: true, pending: true } });
     if (asset && (asset.pending as Pending | null)?.url) {
       await this.fail(id, new AppError('FETCH_FAILED', `${asset.name} was not fetched, because its job ended first.`));
-    } else await this.prepare(id, context);
+      return;
+    }
+    // No job counts the attempts here, so a file that keeps stopping ffmpeg would be probed for ever.
+    const shouldRetry = ({ error }: { error: Error }) => stoppedFfmpeg(error);
+    const retrying = { retries: 1, signal: context.workspace.signal, shouldRetry };
+    await pRetry(() => this.prepare(id, context), retrying).catch((error: unknown) => {
+      if (!stoppedFfmpeg(error)) throw error;
+      return this.fail(id, error);
+    });
   }
 
   /** Gives the reason when the file is unusable. That ends no job yet, so that the files sent with it get probed too. */
@@ -77,7 +89,7 @@ export class PrepareStep {
     // An output stays ready to download, even if it is no use as a source.
     await this.db.asset.updateMany({
       where: { id, state: 'probing' },
-      data: { state: 'failed', error: failure, pending: Prisma.DbNull },
+      data: { state: 'failed', error: failure },
     });
     return failure;
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { NewStep } from '@renderhall/jobs';
 import type { Need } from '@renderhall/providers';
-import type { EditRequest, Work } from '@renderhall/timeline';
+import { MOST, refuseOverLimit, type EditRequest, type Work } from '@renderhall/timeline';
 import { JobSources } from '../job-sources.js';
 import { Maker } from '../maker.js';
 import { Planner } from '../planner.js';
@@ -31,21 +31,34 @@ export class Batcher {
     let laterWork = 0;
     await this.eachRow(context, async (request) => {
       const speech = await this.narrator.unmet(request, files, context);
+      if (needs.size > MOST.sentences) return;
       for (const need of speech.unmet) needs.set(need.hash, need);
       laterWork += speech.laterWork;
     });
+    if (needs.size > MOST.sentences) {
+      refuseOverLimit(
+        `All together, the variants are over the limit of ${MOST.sentences} sentences. Render them in parts.`,
+      );
+    }
     if (needs.size > 0) return this.narrator.schedule([...needs.values()], laterWork, context);
 
     const seen = new Set<string>();
     const isNew = (work: Work) => seen.size < seen.add(this.cache.hash(work, claim.job)).size;
     const children: NewStep[] = [];
-    let rowWork = 0;
+    let [rowWork, segments] = [0, 0];
+    const isTooMuch = () => segments > MOST.variantSegments || seen.size > MOST.segments;
     const count = await this.eachRow(context, async (request) => {
+      if (isTooMuch()) return;
       const plan = await this.planner.plan(request, { copying: true }, context);
       const own = plan.batches.map((batch: Work[]) => batch.filter(isNew)).filter((batch) => batch.length > 0);
       children.push(...encodeSteps((await this.maker.sift(own, context)).missing, 'share'));
       rowWork = finishCost(plan);
+      segments += plan.outputs.flatMap(({ tracks }) => tracks).reduce((sum, track) => sum + track.segments.length, 0);
     });
+    if (isTooMuch()) {
+      const limit = `${MOST.variantSegments} segments, or ${MOST.segments} that differ`;
+      refuseOverLimit(`All together, the variants are over the limit of ${limit}. Render them in parts.`);
+    }
     const root: NewStep = { kind: 'rows', queue: 'quick', spec: { count, rowWork }, work: 0 };
     await claim.advance({ root, children, laterWork: count * rowWork });
   }

@@ -1,7 +1,9 @@
-import type { Limits, SourceFile } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
+import type { Size, SourceFile } from '../media.js';
 import { FORMATS, type Output } from '../schema/output.js';
 import type { EditRequest } from '../schema/requests.js';
 import type { Scene, Timeline } from '../schema/timeline.js';
+import { checkListening } from './listening.js';
 import { formatOf, spokenOutputs } from './outputs.js';
 import type { Sources } from './sources.js';
 
@@ -19,6 +21,7 @@ export function briefOf({ tool, request }: EditRequest, sources: Sources, limits
     tool === 'transcribe' ? [{ format: 'vtt' }] : tool === 'speak' ? spokenOutputs(request) : (request.outputs ?? [{}]);
   const withPicture = outputs.some((output) => FORMATS[formatOf(output)].picture);
   if (tool === 'render') {
+    checkListening(request.timeline, sources);
     return { timeline: request.timeline, outputs, withPicture, stem: 'render', pathOf: (index) => `scenes[${index}]` };
   }
   const file = sources.find(request.source ?? '');
@@ -33,10 +36,14 @@ export function briefOf({ tool, request }: EditRequest, sources: Sources, limits
     return { ...brief, timeline: { scenes: [{ source }], captions: { from: 'speech', language } } };
   }
   const { source, from, to, loudness } = request;
-  const still = file?.media.kind === 'still' ? file.media.picture : undefined;
-  const scale = still && Math.min(1, Math.sqrt(limits.videoPixels / (still.width * still.height)));
-  const size = still && scale && { width: still.width * scale, height: still.height * scale };
+  const size = file?.media.kind === 'still' ? withinLimits(file.media.picture, limits) : undefined;
   return { ...brief, timeline: { ...size, scenes: [{ source, from, to }], loudness } };
+}
+
+/** A photo may be larger than any output can be. */
+function withinLimits({ width, height }: Size, { videoPixels }: Limits): Size {
+  const scale = Math.min(1, Math.sqrt(videoPixels / (width * height)), MOST.sidePixels / Math.max(width, height));
+  return { width: width * scale, height: height * scale };
 }
 
 /** A scene for each chapter of a recording, which plays on through all of them. */

@@ -2,7 +2,7 @@ import type { Rate } from '../media.js';
 import { roundTo, toFrames } from '../rate.js';
 import type { Scene } from '../schema/timeline.js';
 import type { Box, Camera, Span, View } from '../work.js';
-import { endOf } from './schedule.js';
+import { endOf } from './spans.js';
 
 const FULL: View = { x: 0, y: 0, size: 1 };
 const CLOSE = 1 / 1.2;

@@ -1,8 +1,11 @@
+import { MOST } from '../limits.js';
 import type { Cue, Rate } from '../media.js';
 import { toFrames } from '../rate.js';
 import type { Captions } from '../schema/timeline.js';
 import { toHex } from '../schema/values.js';
+import type { Budget } from './budget.js';
 import { fadesOf, type Showing } from './layers.js';
+import { refuseOverLimit, seconds } from './refuse.js';
 import { wordsOf } from './words.js';
 
 /** A highlighted caption is drawn as one picture with a row for each word, and pictures have a greatest height. */
@@ -16,7 +19,7 @@ export function captionShowings(captions: Captions, cues: Cue[], rate: Rate): Sh
     start: toFrames(start, rate),
     frames: toFrames(end, rate) - toFrames(start, rate),
   });
-  return stacked(cues)
+  return cues
     .flatMap((cue): Showing[] => {
       const layer = { style: 'caption', ...looks, text: cue.text } as const;
       const showing = { ...spanOf(cue), layer, path: 'captions', ...fadesOf(layer, spanOf(cue), { rate }) };
@@ -31,14 +34,21 @@ export function captionShowings(captions: Captions, cues: Cue[], rate: Rate): Sh
     .filter((showing) => showing.frames > 0);
 }
 
-/** Cues that overlap share one card, a line each, instead of covering one another. */
-function stacked(cues: Cue[]): Cue[] {
+/** Cues that overlap become one, a line each. Cards would cover one another, and MP4 can hold only one at a time. */
+export function stacked(cues: Cue[], budget: Budget): Cue[] {
   const times = [...new Set(cues.flatMap((cue) => [cue.start, cue.end]))].sort((a, b) => a - b);
   const starting = Map.groupBy(cues, (cue) => cue.start);
   let showing: Cue[] = [];
   return times.flatMap((start, index) => {
     showing = [...showing.filter((cue) => cue.end > start), ...(starting.get(start) ?? [])];
     const text = showing.map((cue) => cue.text).join('\n');
+    if (text.length > MOST.cueCharacters) {
+      const over = `over the limit of ${MOST.cueCharacters} characters`;
+      refuseOverLimit(
+        `The ${showing.length} captions at ${seconds(start)} are together ${over}. Check their end times.`,
+      );
+    }
+    if (showing.length > 1) budget.spend('captionCharacters', text.length);
     return text ? [{ start, end: times[index + 1] ?? start, text, marks: showing[0]?.marks }] : [];
   });
 }

@@ -1,4 +1,4 @@
-import type { Limits } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
 import { FORMATS } from '../schema/output.js';
 import type { JobRequest } from '../schema/requests.js';
 import type { Layer, Narration, Scene, Timeline } from '../schema/timeline.js';
@@ -6,7 +6,6 @@ import { captionsFrom } from './cues.js';
 import { checkOutputs, spokenOutputs } from './outputs.js';
 import { refuse, refuseOverLimit, seconds } from './refuse.js';
 
-const MAX_TRANSITION_SECONDS = 10;
 const NEED_SOURCE = ['from', 'to', 'speed', 'crop', 'redact', 'zoom', 'motion', 'removeSilence', 'subtitles'] as const;
 const NOT_FOR = {
   text: ['from', 'loop', 'volume', 'fit'],
@@ -68,9 +67,9 @@ function checkScene(scene: Scene, path: string): void {
   checkOrder(scene, `${path}.`);
   if (scene.narration) checkNarration(scene.narration, `${path}.narration`);
   const overlap = scene.transition?.duration ?? 0;
-  if (overlap > MAX_TRANSITION_SECONDS) {
+  if (overlap > MOST.transitionSeconds) {
     refuseOverLimit(
-      `${path}.transition.duration is ${seconds(overlap)}, and the limit is ${MAX_TRANSITION_SECONDS} s.`,
+      `${path}.transition.duration is ${seconds(overlap)}, and the limit is ${MOST.transitionSeconds} s.`,
     );
   }
   scene.layers?.forEach((layer, index) => checkLayer(layer, `${path}.layers[${index}]`));

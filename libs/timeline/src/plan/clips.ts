@@ -1,7 +1,7 @@
 import type { Rate } from '../media.js';
 import { toFrames, toSeconds } from '../rate.js';
 import type { Clip, Fade, Mix, Span } from '../work.js';
-import { overlapOf } from './schedule.js';
+import { endOf, overlapOf } from './spans.js';
 
 /** Long enough to take the click out of a cut, and too short to hear. */
 export const DECLICK_SECONDS = 0.004;
@@ -53,9 +53,9 @@ export function mixWithin(mix: Mix, frames: Span, rate: Rate): Mix {
     start: toFrames(toSeconds(frames.start, rate), samples),
     frames: toFrames(toSeconds(frames.frames, rate), samples),
   };
-  const clips = mix.clips.flatMap((clip) => {
-    const part = overlapOf({ start: clip.start, frames: clip.length }, span);
-    if (!part) return [];
+  const heard = mix.clips.filter(({ start, length }) => start < endOf(span) && start + length > span.start);
+  const clips = heard.flatMap((clip) => {
+    const part = overlapOf({ start: clip.start, frames: clip.length }, span) ?? span;
     const skipped = (part.start - clip.start) % (clip.period ?? Infinity);
     const from = clip.from + toSeconds(skipped, samples) * clip.speed;
     const shown = {

@@ -1,9 +1,11 @@
 import type { Footage, Size } from '../media.js';
 import { perSecond, toFrames } from '../rate.js';
 import type { Quality } from '../schema/output.js';
+import { countBefore } from '../search.js';
 import type { Copy, Span } from '../work.js';
 import type { Edit, StagedScene } from './edit.js';
-import { endOf, overlapOf } from './schedule.js';
+import { bodyOf } from './schedule.js';
+import { endOf, gapsIn, merged, moved, overlapOf, sweep } from './spans.js';
 
 /** Copied frames keep their source's bit rate, so this bounds how much larger an output gets. At 1080p30. */
 const MOST_BITS_PER_SECOND: Record<Quality, number> = { draft: 4e6, standard: 16e6, high: 16e6, master: Infinity };
@@ -25,19 +27,16 @@ export function copiesOf(edit: Edit, size: Size, quality: Quality): PlacedCopy[]
   });
   const framesIn = (some: typeof matching) => some.reduce((sum, { scene }) => sum + scene.frames, 0);
   const [family] = [...Map.groupBy(matching, (each) => each.family).values()].sort((a, b) => framesIn(b) - framesIn(a));
-  const covered = merged(edit.showings);
+  const coveredDuring = sweep(merged(edit.showings));
   return family?.flatMap(({ scene, next, gops }) => {
-    const body = { start: scene.start + scene.overlap, frames: scene.frames - scene.overlap - (next?.overlap ?? 0) };
-    const own = [...scene.showings, ...scene.redactions, ...scene.zooms].map((each) => ({
-      ...each,
-      start: scene.start + each.start,
-    }));
-    const free = gapsIn(body, merged([...own, ...covered.filter((each) => overlapOf(each, body))]));
+    const body = bodyOf(scene, next);
+    const own = [...scene.showings, ...scene.redactions, ...scene.zooms].map((each) => moved(each, scene.start));
+    const freeDuring = sweep(gapsIn(body, merged([...own, ...coveredDuring(body)])));
     return scene.takes.flatMap((take) => {
-      const placed = { ...take, start: scene.start + take.start };
+      const placed = moved(take, scene.start);
       const shift = placed.start - toFrames(take.from, edit.rate);
-      const parts = free.flatMap((span) => overlapOf(span, placed) ?? []);
-      const runs = parts.flatMap((part) => merged(within(gops, { ...part, start: part.start - shift })));
+      const parts = freeDuring(placed).flatMap((span) => overlapOf(span, placed) ?? []);
+      const runs = parts.flatMap((part) => merged(within(gops, moved(part, -shift))));
       return runs.map(({ start, frames }): PlacedCopy => {
         return {
           kind: 'copy',
@@ -63,24 +62,7 @@ function matches({ width, height, rate, coded }: Footage, size: Size, quality: Q
 }
 
 function within(gops: [start: number, frames: number][], span: Span): Span[] {
-  return gops
-    .filter(([start, frames]) => start >= span.start && start + frames <= endOf(span))
-    .map(([start, frames]) => ({ start, frames }));
-}
-
-/** In order, with those that touch or overlap made one. */
-function merged(spans: Span[]): Span[] {
-  const result: Span[] = [];
-  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const last = result.at(-1);
-    if (last && span.start <= endOf(last)) last.frames = Math.max(last.frames, endOf(span) - last.start);
-    else result.push({ start: span.start, frames: span.frames });
-  }
-  return result;
-}
-
-function gapsIn(span: Span, taken: Span[]): Span[] {
-  return [span.start, ...taken.map(endOf)].flatMap((start, index) => {
-    return overlapOf(span, { start, frames: (taken[index]?.start ?? endOf(span)) - start }) ?? [];
-  });
+  const first = countBefore(gops, ([start]) => start < span.start);
+  const end = countBefore(gops, ([start, frames]) => start + frames <= endOf(span));
+  return gops.slice(first, end).map(([start, frames]) => ({ start, frames }));
 }

@@ -1,10 +1,13 @@
 import type { Cue, Rate, SourceFile } from '../media.js';
 import { toSeconds } from '../rate.js';
 import type { Narration, Timeline } from '../schema/timeline.js';
+import { countBefore } from '../search.js';
 import { chunksOf, cuesOfWords, joinChunks, middleOf, type Word } from '../speech/chunks.js';
+import type { Budget } from './budget.js';
 import { heardIn } from './lengths.js';
-import { endOf, type Slot } from './schedule.js';
+import type { Slot } from './schedule.js';
 import type { Sources } from './sources.js';
+import { endOf } from './spans.js';
 import { retimed, split } from './words.js';
 
 /** What is left of a cue when a cut takes nearly all of it would only flash by. */
@@ -12,7 +15,8 @@ const SHORTEST_REMNANT_SECONDS = 0.2;
 /** About two lines. Subtitle files are taken as they were written. */
 const SPOKEN_WORDS = 12;
 
-type Context = { rate: Rate; sources: Sources; isSpeech: boolean; language?: string };
+type Given = { rate: Rate; sources: Sources; budget: Budget };
+type Context = Given & { isSpeech: boolean; language?: string };
 
 /** Where a timeline's captions come from. */
 export function captionsFrom({ captions = {}, scenes }: Timeline) {
@@ -21,27 +25,33 @@ export function captionsFrom({ captions = {}, scenes }: Timeline) {
 }
 
 /** The captions in output time, in order. */
-export function cuesOf(timeline: Timeline, slots: Slot[], frames: number, rate: Rate, sources: Sources): Cue[] {
+export function cuesOf(timeline: Timeline, slots: Slot[], frames: number, given: Given): Cue[] {
+  const { rate, sources, budget } = given;
   const { source = '', language, maxWords } = timeline.captions ?? {};
   const from = captionsFrom(timeline);
-  const context = { rate, sources, isSpeech: from === 'speech', language };
-  const ofScenes = () => slots.flatMap((slot, index) => sceneCues(slot, slots[index + 1], context));
+  const context = { ...given, isSpeech: from === 'speech', language };
+  const most = maxWords ?? (from === 'narration' || from === 'speech' ? SPOKEN_WORDS : undefined);
+  const end = toSeconds(frames, rate);
+  const finished = (cues: Cue[]) =>
+    cues.flatMap((cue) => {
+      if (cue.start >= end) return [];
+      budget.spend('captionCharacters', cue.text.length);
+      const parts = most ? split(cue, most) : [cue];
+      budget.spend('cues', parts.length);
+      return parts.map((part) => ({ ...part, end: Math.min(part.end, end) }));
+    });
+  const ofScenes = () => slots.flatMap((slot, index) => finished(sceneCues(slot, slots[index + 1], context)));
   const ofNarration = () => [
-    ...slots.flatMap((slot) => narrationCues(slot.scene.narration, `${slot.path}.narration`, slot, context)),
-    ...narrationCues(timeline.narration, 'narration', { start: 0, frames }, context),
+    ...slots.flatMap((slot) => finished(narrationCues(slot.scene.narration, `${slot.path}.narration`, slot, context))),
+    ...finished(narrationCues(timeline.narration, 'narration', { start: 0, frames }, context)),
   ];
   const cues = {
-    source: () => sources.get(source, 'captions.source', 'subtitles').media.cues,
+    source: () => finished(sources.get(source, 'captions.source', 'subtitles').media.cues),
     subtitles: ofScenes,
     narration: ofNarration,
     speech: () => [...ofScenes(), ...ofNarration()],
   }[from]();
-  const most = maxWords ?? (from === 'narration' || from === 'speech' ? SPOKEN_WORDS : undefined);
-  return cues
-    .flatMap((cue) => (most ? split(cue, most) : [cue]))
-    .map((cue) => ({ ...cue, end: Math.min(cue.end, toSeconds(frames, rate)) }))
-    .filter((cue) => cue.end > cue.start)
-    .sort((a, b) => a.start - b.start);
+  return cues.filter((cue) => cue.end > cue.start).sort((a, b) => a.start - b.start);
 }
 
 function wordsIn(file: SourceFile, range: { from: number; to: number }, { sources, language }: Context): Word[] {
@@ -70,7 +80,7 @@ function sceneCues(slot: Slot, next: Slot | undefined, context: Context): Cue[] 
   const closes = toSeconds(endOf(slot) - (next?.overlap ?? 0) / 2, rate);
   // A time that was cut out maps to the cut.
   const toOutput = (time: number) => {
-    const take = slot.takes.findLast(({ from }) => from <= time);
+    const take = slot.takes[countBefore(slot.takes, ({ from }) => from <= time) - 1];
     if (!take) return opens;
     const into = Math.min((time - take.from) / speed, toSeconds(take.frames, rate));
     return Math.min(closes, Math.max(opens, toSeconds(slot.start + take.start, rate) + into));
@@ -86,8 +96,9 @@ function sceneCues(slot: Slot, next: Slot | undefined, context: Context): Cue[] 
     return cuesOfWords(words.map((word) => retimed(word, toOutput)));
   }
   if (!subtitles) return [];
-  return sources.get(subtitles, `${slot.path}.subtitles`, 'subtitles').media.cues.flatMap((cue) => {
-    if (cue.end <= from || cue.start >= to) return [];
+  const { cues } = sources.get(subtitles, `${slot.path}.subtitles`, 'subtitles').media;
+  const played = cues.filter((cue) => cue.end > from && cue.start < to);
+  return played.flatMap((cue) => {
     const moved = retimed(cue, toOutput);
     const shortest = Math.min(SHORTEST_REMNANT_SECONDS, (cue.end - cue.start) / speed / 2);
     return moved.end - moved.start >= shortest ? [moved] : [];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Limits, SourceFile } from '../media.js';
+import type { Limits } from '../limits.js';
+import type { SourceFile } from '../media.js';
 import { roundTo } from '../rate.js';
 import { mapSources } from '../schema/map-sources.js';
 import type { EditRequest } from '../schema/requests.js';

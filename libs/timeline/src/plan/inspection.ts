@@ -1,11 +1,12 @@
-import type { Limits, Range } from '../media.js';
-import { perSecond, toFrames, toSeconds } from '../rate.js';
+import type { Limits } from '../limits.js';
+import type { Range } from '../media.js';
+import { perSecond, roundTo, toClock, toFrames, toSeconds } from '../rate.js';
 import type { InspectRequest } from '../schema/requests.js';
 import type { Segment } from '../work.js';
 import { shrunk } from './geometry.js';
 import { trimOf } from './lengths.js';
 import { posterOf } from './plan.js';
-import { refuse, seconds } from './refuse.js';
+import { refuse, refuseOverLimit, seconds } from './refuse.js';
 import type { Sources } from './sources.js';
 
 const SHEET_FRAMES = 12;
@@ -30,6 +31,12 @@ export function planInspection({ source, from, to, at }: InspectRequest, sources
     return { source: sha256, frames: [{ segment }] };
   }
   const range = trimOf({ from, to }, '', { ...file, media }, false);
+  if (!at && range.to - range.from > limits.outputSeconds) {
+    const length = seconds(range.to - range.from);
+    refuseOverLimit(
+      `There are ${length} of ${name} to measure, and the limit is ${limits.outputSeconds} s. Give from and to.`,
+    );
+  }
   if (media.kind === 'audio') {
     if (at) refuse(`at needs a picture, but ${name} is only sound. Remove it.`);
     return { source: sha256, range, frames: [] };
@@ -59,8 +66,5 @@ export function planInspection({ source, from, to, at }: InspectRequest, sources
 
 /** As a time that the tools accept. */
 function stamp(time: number): string {
-  return new Date(Math.round(time * 100) * 10)
-    .toISOString()
-    .slice(time < 3600 ? 14 : 11, 22)
-    .replace(/^0/, '');
+  return toClock(roundTo(time, 2)).replace(/^(00:)?0?|0$/g, '');
 }

@@ -2,12 +2,10 @@ import type { SourceFile } from '../media.js';
 import { toFrames } from '../rate.js';
 import type { Layer } from '../schema/timeline.js';
 import type { Card, Span } from '../work.js';
-import { refuseOverLimit } from './refuse.js';
-import { endOf } from './schedule.js';
+import type { Budget } from './budget.js';
 import type { Sources } from './sources.js';
+import { endOf } from './spans.js';
 import { playedSpanIn, repeats, spanIn, type Parent } from './timing.js';
-
-const MAX_LOOPS = 50_000;
 
 /** One unbroken showing of a layer, timed in its parent's frames. A looping video has one for each time round. */
 export type Showing = Span & {
@@ -21,7 +19,13 @@ export type Showing = Span & {
   steps?: number[];
 };
 
-export function showingsOf(layers: Layer[], prefix: string, parent: Parent, sources: Sources): Showing[] {
+export function showingsOf(
+  layers: Layer[],
+  prefix: string,
+  parent: Parent,
+  sources: Sources,
+  budget: Budget,
+): Showing[] {
   return layers.flatMap((layer, index) => {
     const path = `${prefix}layers[${index}]`;
     const file = layer.source ? sources.get(layer.source, `${path}.source`, 'video', 'still') : undefined;
@@ -30,9 +34,7 @@ export function showingsOf(layers: Layer[], prefix: string, parent: Parent, sour
       file && duration ? playedSpanIn(parent, layer, { name: file.name, duration }, path) : spanIn(parent, layer, path);
     const period =
       duration && layer.loop ? Math.max(1, toFrames(duration - (layer.from ?? 0), parent.rate)) : span.frames;
-    if (span.frames / period > MAX_LOOPS) {
-      refuseOverLimit(`${path} would loop more than ${MAX_LOOPS} times. Give it a duration or a longer source.`);
-    }
+    budget.spend('loops', span.frames / period - 1);
     const fades = fadesOf(layer, span, parent);
     return repeats(span, period).map((piece) => ({ ...piece, layer, path, file, ...fades }));
   });

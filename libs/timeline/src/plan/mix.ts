@@ -1,11 +1,14 @@
+import { LEAST } from '../limits.js';
 import type { Rate, Warning } from '../media.js';
 import { toFrames, toSeconds } from '../rate.js';
 import type { Audio, Timeline } from '../schema/timeline.js';
 import type { Clip, Fade, Mix, Span } from '../work.js';
+import type { Budget } from './budget.js';
 import { declick, DECLICK_SECONDS, joinRuns, withFades } from './clips.js';
-import { seconds } from './refuse.js';
-import { endOf, type Slot } from './schedule.js';
+import { refuse, seconds } from './refuse.js';
+import type { Slot } from './schedule.js';
 import type { Audible, Sources } from './sources.js';
+import { endOf } from './spans.js';
 import { playedSpanIn, repeats } from './timing.js';
 
 /** A loop up to this long is repeated from memory. A longer one is read again each time round. */
@@ -13,7 +16,7 @@ const LOOP_IN_MEMORY_SECONDS = 60;
 const NOTICEABLE_SECONDS = 0.5;
 
 export type SoundShape = Pick<Mix, 'sampleRate' | 'channels'>;
-type Context = { rate: Rate; samples: Rate; sources: Sources; warnings: Warning[] };
+type Context = { rate: Rate; samples: Rate; sources: Sources; budget: Budget; warnings: Warning[] };
 /** A scene or the timeline, in samples. */
 type Room = Span & { name: 'its scene' | 'the timeline' };
 
@@ -50,6 +53,7 @@ function sceneClips(slot: Slot, next: Slot | undefined, context: Context): Clip[
   const { scene, file, path } = slot;
   const { speed = 1, volume = 1 } = scene;
   const sound = file && file.media.kind !== 'still' ? file.media.sound : undefined;
+  context.budget.spend('clips', slot.takes.length);
   const own = slot.takes.flatMap(({ from, ...take }) => {
     if (!file || !sound || from >= sound.duration) return [];
     return [
@@ -103,11 +107,14 @@ function narrationClips({ narration }: Pick<Timeline, 'narration'>, prefix: stri
 }
 
 function playedClips(item: Partial<Audio>, path: string, source: Audible, room: Room, context: Context): Clip[] {
-  const { samples } = context;
+  const { samples, budget } = context;
   const { from = 0, volume = 1, loop, duck = false, fadeIn = 0, fadeOut = 0 } = item;
   const local = playedSpanIn({ ...room, rate: samples }, item, source, path);
   const span = { ...local, start: room.start + local.start };
   const rest = source.duration - from;
+  if (loop && rest < LEAST.soundLoopSeconds) {
+    refuse(`${path} loops ${seconds(rest)} of ${source.name}, and a loop needs ${LEAST.soundLoopSeconds} s or more.`);
+  }
   const lost = rest - toSeconds(span.frames, samples);
   if (lost > NOTICEABLE_SECONDS && !loop && !fadeOut && item.duration === undefined && volume > 0) {
     const fix = path.endsWith('narration') ? `Make ${room.name} longer.` : 'Give it a fadeOut or a duration.';
@@ -124,6 +131,8 @@ function playedClips(item: Partial<Audio>, path: string, source: Audible, room: 
   const period = Math.max(1, toFrames(rest, samples));
   const inMemory = loop && period < span.frames && rest <= LOOP_IN_MEMORY_SECONDS;
   const pieces = loop && !inMemory ? repeats(span, period) : [span];
+  budget.spend('clips', pieces.length);
+  budget.spend('mixedHours', toSeconds(span.frames, samples) / 3600);
   const changes = { from, volume, ducked: duck, ...(inMemory && { period }) };
   return pieces.map((piece) => withFades(clipOf(source.sha256, piece, changes), fades));
 }

@@ -1,4 +1,5 @@
-import type { Limits, Size } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
+import type { Size } from '../media.js';
 import { FORMATS, type Format, type Output, type Quality } from '../schema/output.js';
 import { even } from './geometry.js';
 import { refuse, refuseOverLimit } from './refuse.js';
@@ -40,10 +41,11 @@ export function checkOutputs(outputs: Output[], limits: Limits): void {
   });
 }
 
-function checkSize({ width, height }: Size, path: string, limits: Limits): void {
-  if (width * height > limits.videoPixels) {
-    refuseOverLimit(`${path} is ${width}x${height}, and the limit is ${limits.videoPixels} pixels. Make it smaller.`);
-  }
+export function checkSize({ width, height }: Size, path: string, limits: Limits): void {
+  const isLong = Math.max(width, height) > MOST.sidePixels;
+  if (!isLong && width * height <= limits.videoPixels) return;
+  const limit = isLong ? `${MOST.sidePixels} pixels a side` : `${limits.videoPixels} pixels`;
+  refuseOverLimit(`${path} is ${width}x${height}, and the limit is ${limit}. Make it smaller.`);
 }
 
 /** One side alone keeps the shape of `base`. */

@@ -1,10 +1,10 @@
 import { expect, it } from '@jest/globals';
 import { AppError } from '@renderhall/errors';
 import * as fc from 'fast-check';
-import { mapSources, parseArguments, perSecond, RenderRequest } from '../index.js';
+import { mapSources, parseArguments, perSecond, RenderRequest, toClock } from '../index.js';
+import { Time } from '../schema/values.js';
+import { fuzz, jumbleOf, unlessRefused } from '../testing/fuzz.js';
 import { planOf } from '../testing/sources.js';
-
-const SEEDED = { seed: 20_270_102, numRuns: 300 };
 
 const time = (min, max) => fc.integer({ min: min * 1000, max: max * 1000 }).map((ms) => ms / 1000);
 const some = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys, noNullPrototype: true });
@@ -80,7 +80,7 @@ function laidOut(request) {
 }
 
 it('covers every frame exactly once, with the scene that belongs there', async () => {
-  await fc.assert(
+  await fuzz(
     fc.property(timeline, (request) => {
       // Each scene is told by its background.
       const scenes = request.scenes.map((each, index) => ({ ...each, background: `rgb(${index + 1}, 0, 0)` }));
@@ -99,12 +99,11 @@ it('covers every frame exactly once, with the scene that belongs there', async (
         expect(edges.filter((_, at) => at % 2 === 0)).toEqual(edges.filter((_, at) => at % 2 === 1));
       });
     }),
-    SEEDED,
   );
 });
 
 it('puts every cut within half a frame of its running total', async () => {
-  await fc.assert(
+  await fuzz(
     fc.property(timeline, (request) => {
       const { plan, fps } = laidOut(request);
       let clock = 0;
@@ -115,12 +114,11 @@ it('puts every cut within half a frame of its running total', async () => {
       });
       expect(Math.abs(plan.duration - clock) * fps).toBeLessThan(0.501);
     }),
-    SEEDED,
   );
 });
 
 it('reads a frame for each that it shows, and plays the sound of that very frame', async () => {
-  await fc.assert(
+  await fuzz(
     fc.property(timeline, (request) => {
       const { plan, segments, fps } = laidOut(request);
       const clips = plan.outputs[0].soundtrack?.mix.clips ?? [];
@@ -135,7 +133,6 @@ it('reads a frame for each that it shows, and plays the sound of that very frame
         expect(Math.min(...heard.map((at) => Math.abs(at - seen)))).toBeLessThan(0.002);
       }
     }),
-    SEEDED,
   );
 });
 
@@ -155,7 +152,7 @@ it('copies only whole GOPs, and only where encoding would show the same frames u
       }),
     );
   let copied = 0;
-  await fc.assert(
+  await fuzz(
     fc.property(timeline, (request) => {
       const from = (source) =>
         planOf(mapSources({ ...request, fps: 30 }, (name) => name.replace('long.mp4', source))).outputs[0].tracks[0]
@@ -165,13 +162,13 @@ it('copies only whole GOPs, and only where encoding would show the same frames u
       expect(copies.every(({ first, frames }) => first % 47 === 0 && frames % 47 === 0)).toBe(true);
       expect(framesOf(from('camera.mp4')).join()).toBe(framesOf(from('long.mp4')).join());
     }),
-    { ...SEEDED, numRuns: 150 },
+    150,
   );
   expect(copied).toBeGreaterThan(50);
 });
 
 it('keeps every overlay inside its segment, and every picture on even pixels', async () => {
-  await fc.assert(
+  await fuzz(
     fc.property(
       timeline,
       fc.integer({ min: 16, max: 2000 }),
@@ -188,7 +185,7 @@ it('keeps every overlay inside its segment, and every picture on even pixels', a
         }
       },
     ),
-    { ...SEEDED, numRuns: 150 },
+    150,
   );
 });
 
@@ -211,7 +208,7 @@ it('answers any value in any field with a plan or a refusal, never a crash', asy
     time(0, 700),
     fc.constantFrom('music.mp3', 'talk.srt', 'photo.jpg', '1:02.5', 1e-9),
   );
-  await fc.assert(
+  await fuzz(
     fc.property(scene, fc.constantFrom(...fields), value, (base, name, given) => {
       let outcome;
       try {
@@ -222,17 +219,91 @@ it('answers any value in any field with a plan or a refusal, never a crash', asy
       }
       expect(outcome).toBe(true);
     }),
-    { ...SEEDED, numRuns: 1500 },
+    1500,
   );
 });
 
 it('reads a stored request back unchanged', async () => {
-  await fc.assert(
+  await fuzz(
     fc.property(timeline, (request) => {
       const parsed = parseArguments(RenderRequest, { timeline: request });
       const stored = JSON.parse(JSON.stringify(mapSources(parsed, (source) => source)));
       expect(parseArguments(RenderRequest, stored)).toEqual(parsed);
     }),
-    SEEDED,
+  );
+});
+
+it('gives any extreme of the schema a plan of whole, finite numbers, or a refusal', async () => {
+  const seconds = fc.constantFrom(1e-9, 0.001, 0.04, 0.5, 1.999, 9.6, 30);
+  const length = fc.constantFrom(1e-9, 1, 3, 999, 32_768, '0.001%', '100%', '400%');
+  const offset = fc.oneof(length, fc.constantFrom(0, -1, -32_768, '-400%'));
+  const side = fc.constantFrom(16, 17.5, 1080, 8192);
+  const box = { x: offset, y: offset, width: length, height: length };
+  const timed = { start: seconds, duration: seconds };
+  const played = { ...timed, from: seconds, loop: fc.boolean(), fadeIn: seconds, fadeOut: seconds };
+  const picture = fc.constantFrom('take2.mov', 'blink.gif', 'thread.png', 'camera.mp4');
+  /** Few fields at once, so that most cases get past their first. */
+  const few = (always, fields) =>
+    fc
+      .tuple(fc.record(always), fc.record(fields), fc.array(fc.constantFrom(...Object.keys(fields)), { maxLength: 3 }))
+      .map(([base, all, names]) => ({ ...base, ...Object.fromEntries(names.map((name) => [name, all[name]])) }));
+  const list = (item) => fc.array(item, { minLength: 1, maxLength: 2 });
+  const fit = fc.constantFrom('cover', 'blur');
+  const layers = list(
+    fc.oneof(
+      few({ source: picture }, { ...box, ...played, fit, volume: fc.constant(1) }),
+      few({ text: fc.constant('Hi') }, { ...box, ...timed, fontSize: fc.constantFrom(4, 2000) }),
+      few({ waveform: fc.constant(true) }, { ...box, ...timed }),
+    ),
+  );
+  const audio = list(few({ source: fc.constant('voice.wav') }, played));
+  const regions = list(few(box, timed));
+  const cut = { from: seconds, to: seconds, speed: fc.constantFrom(0.1, 100), transition: some({ duration: seconds }) };
+  const scenes = list(
+    few(
+      { source: picture, duration: fc.constantFrom(undefined, 0.04, 2) },
+      {
+        ...cut,
+        fit,
+        layers,
+        audio,
+        crop: fc.record(box),
+        redact: regions,
+        zoom: regions,
+        subtitles: fc.constant('talk.srt'),
+      },
+    ),
+  );
+  const request = few(
+    { scenes },
+    { width: side, height: side, fps: fc.constantFrom(1, 1.0004, 239.9999), layers, audio },
+  );
+  const output = few({ format: fc.constantFrom('mp4', 'hls', 'jpg', 'wav') }, { width: side, height: side });
+  let planned = 0;
+  await fuzz(
+    fc.property(request, output, (given, wanted) => {
+      const plan = unlessRefused(() => planOf(given, [wanted]));
+      planned += Number(plan !== undefined);
+      const faults = [];
+      JSON.stringify(plan?.batches, (key, value) => {
+        const isCount = ['frames', 'width', 'height', 'length', 'period'].includes(key);
+        if (typeof value === 'number' && !(isCount ? Number.isInteger(value) && value > 0 : Number.isFinite(value)))
+          faults.push([key, value]);
+        return value;
+      });
+      expect(faults).toEqual([]);
+    }),
+    400,
+  );
+  expect(planned).toBeGreaterThan(50);
+});
+
+it('reads back any time that it writes, and gives any other text seconds or a refusal', async () => {
+  await fuzz(
+    fc.property(fc.nat(), jumbleOf('0', '59', '60', ':', '.', '-', 'e9', '999999'), (ms, text) => {
+      expect(Time.parse(toClock(ms / 1000))).toBeCloseTo(ms / 1000, 6);
+      const seconds = unlessRefused(() => parseArguments(Time, text.slice(0, 7))) ?? 0;
+      expect(seconds >= 0 && seconds < 1e7).toBe(true);
+    }),
   );
 });

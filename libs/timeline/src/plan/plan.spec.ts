@@ -116,6 +116,19 @@ describe('subtitles', () => {
     ]);
   });
 
+  it('that overlap take turns in a track, which can hold one at a time', () => {
+    const [{ cues }] = planOf({
+      scenes: [{ duration: 0.03 }],
+      fps: 100,
+      captions: { source: 'piled.srt', burn: false },
+    }).outputs;
+    expect(cues.map(({ start, end, text }) => [start, end, text])).toEqual([
+      [0, 0.01, 'so'],
+      [0.01, 0.02, 'so\nso'],
+      [0.02, 0.03, 'so\nso\nso'],
+    ]);
+  });
+
   it('split evenly at maxWords', () => {
     expect(cuesOf([{ ...talk, to: 4 }], { maxWords: 4 }).map(([, , text]) => text)).toEqual([
       'one two three',

@@ -1,4 +1,5 @@
-import type { Cue, Limits, Rate, Size, Warning } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
+import type { Cue, Rate, Size, Warning } from '../media.js';
 import { toSeconds } from '../rate.js';
 import { FORMATS, type Format, type Metadata, type Quality } from '../schema/output.js';
 import type { EditRequest } from '../schema/requests.js';
@@ -14,7 +15,6 @@ import type { Sources } from './sources.js';
 import { gridFrames, trackOf, type Track } from './tracks.js';
 import { layoutWarnings, sourceWarnings, summarize } from './warnings.js';
 
-const MAX_GIF_SECONDS = 600;
 /** The size that podcast directories ask for. */
 const COVER_PIXELS = 1400;
 const HAS_COVER: Format[] = ['mp4', 'mp3', 'm4a', 'm4b', 'opus', 'flac'];
@@ -82,8 +82,8 @@ export function plan(
     const isText = !picture && !codec;
     if (isText && edit.cues.length === 0 && captions?.from !== 'speech')
       refuse(`${path} is ${format}, but there are no captions. Give some subtitles or narration text.`);
-    if (format === 'gif' && duration > MAX_GIF_SECONDS) {
-      refuseOverLimit(`${path} is a gif of ${seconds(duration)}, and the limit is ${MAX_GIF_SECONDS} s. Use mp4.`);
+    if (format === 'gif' && duration > MOST.gifSeconds) {
+      refuseOverLimit(`${path} is a gif of ${seconds(duration)}, and the limit is ${MOST.gifSeconds} s. Use mp4.`);
     }
     const isHeard = codec && (!picture || edit.mix.clips.length > 0);
     return {
@@ -93,7 +93,7 @@ export function plan(
       download,
       tracks: target.sizes.map((size) => trackOf(target, size, grid, edit, copying)),
       soundtrack: isHeard ? { kind: 'soundtrack', mix: edit.mix, loudness, encoding: { codec, quality } } : undefined,
-      cues: isText || (picture && codec && captions?.burn === false) ? edit.cues : [],
+      cues: isText ? edit.cues : picture && codec ? edit.subtitleTrack : [],
       ...metadataOf(target, edit, limits),
     };
   });

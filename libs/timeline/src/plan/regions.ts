@@ -3,7 +3,8 @@ import type { Region, TimedRegion } from '../schema/timeline.js';
 import type { Box, Span } from '../work.js';
 import { regionIn } from './geometry.js';
 import { refuse } from './refuse.js';
-import { endOf, type Slot } from './schedule.js';
+import type { Slot } from './schedule.js';
+import { endOf } from './spans.js';
 import { spanIn, type Parent } from './timing.js';
 
 /** The parts of a scene's source that it names, in displayed pixels. */

@@ -1,6 +1,8 @@
 import { expect, it } from '@jest/globals';
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
+import { Variants } from '../schema/variants.js';
+import { fuzz, jumbleOf, unlessRefused } from '../testing/fuzz.js';
 import { LIMITS } from '../testing/sources.js';
 import { rowsOfCsv } from './csv.js';
 import { variantsOf } from './rows.js';
@@ -27,7 +29,7 @@ it.each([
 
 it('reads back any cells that were written with any delimiter', async () => {
   const cell = fc.stringMatching(/^[a-zé][a-z,;\t"\n {}=]{0,8}[a-z]$/);
-  await fc.assert(
+  await fuzz(
     fc.property(
       fc.array(fc.record({ a: cell, b: cell }), { minLength: 1 }),
       fc.constantFrom(',', ';', '\t'),
@@ -37,7 +39,6 @@ it('reads back any cells that were written with any delimiter', async () => {
         );
       },
     ),
-    { seed: 6 },
   );
 });
 
@@ -55,4 +56,44 @@ it('fills a row in once, leaves out its blank layers, and gives its outputs name
     { name: 'a-b-mp3-2', format: 'mp4' },
     { name: 'render-2-2', format: 'jpg' },
   ]);
+});
+
+it('gives any text rows that can be stored and names of their own, or a refusal', async () => {
+  const template = { timeline: { scenes: [{ layers: [{ text: '{{a}}' }] }] }, outputs: [{ name: '{{a}}' }] };
+  const body = jumbleOf(
+    ',',
+    ';',
+    '\t',
+    '"',
+    '\n',
+    '\r\n',
+    ' ',
+    'a',
+    'A',
+    '-1',
+    '-2',
+    '{{a}}',
+    '/',
+    '.mp3',
+    '.mp4',
+    '__proto__',
+  );
+  await fuzz(
+    fc.property(fc.constantFrom('', 'a\n', 'a;b\n', 'sep=', 'sep=;\na'), body, (head, rest) => {
+      const rows = unlessRefused(() => rowsOfCsv('rows.csv', (head + rest).replaceAll('\0', ''), ['a']));
+      if (!rows) return;
+      expect(Variants.safeParse(rows).error).toBeUndefined();
+      const variantAt = variantsOf(template, rows, LIMITS);
+      const names = rows.flatMap(
+        (_, index) => unlessRefused(() => variantAt(index).request.outputs[0].name.toLowerCase()) ?? [],
+      );
+      expect(names).toEqual([...new Set(names)]);
+    }),
+  );
+});
+
+it('numbers a name that is the same as another row’s numbered one', () => {
+  const rows = ['Bo', 'Bo', 'Bo-1'].map((a) => ({ a }));
+  const variantAt = variantsOf({ timeline: { scenes: [{}] }, outputs: [{ name: '{{a}}' }] }, rows, LIMITS);
+  expect(rows.map((_, index) => variantAt(index).request.outputs[0].name)).toEqual(['Bo-1', 'Bo-2', 'Bo-1-3']);
 });

@@ -1,16 +1,14 @@
 import { closest } from 'fastest-levenshtein';
-import type { Limits } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
 import { formatPath, parseArguments } from '../schema/parse.js';
 import { RenderRequest, type EditRequest } from '../schema/requests.js';
-import { columnName, columnsIn, fill, type Row } from '../schema/variants.js';
+import { ASSET_COLUMN, columnName, columnsIn, fill, type Row } from '../schema/variants.js';
 import { checkRequest } from './check.js';
-import { rowsOfCsv } from './csv.js';
+import { checkTable, rowsOfCsv } from './csv.js';
 import { formatOf } from './outputs.js';
 import { refuse, refuseOverLimit } from './refuse.js';
 import type { Sources } from './sources.js';
 
-/** Of all the rows' requests together, since each is checked before the job is accepted. */
-const MAX_CHARACTERS = 20e6;
 const MAX_NAME_CHARACTERS = 150;
 
 /** A request's rows, each with every column that it uses. Nothing, if it has none or its CSV is not known yet. */
@@ -22,13 +20,26 @@ export function rowsOf({ tool, request }: EditRequest, sources: Sources, limits:
   const uses = usesIn(template);
   const rows =
     typeof variants === 'string'
-      ? rowsOfCsv(csv!.name, sources.text(variants, 'variants'), [...uses.keys()])
-      : variants.map((row) => Object.fromEntries(Object.entries(row).map(([name, cell]) => [columnName(name), cell])));
-  if (rows.length > limits.variants) {
-    refuseOverLimit(`variants has ${rows.length} rows, and the limit is ${limits.variants}. Render them in parts.`);
-  }
+      ? rowsOfCsv(csv!.name, sources.text(variants, 'variants'), [...uses.keys()], limits.variants)
+      : tidied(variants, limits);
   checkColumns(uses, JSON.stringify(template).length, rows, csv?.name);
   return rows;
+}
+
+function tidied(given: Row[], limits: Limits): Row[] {
+  const rows = given.map((row) =>
+    Object.entries(row)
+      .map(([name, cell]) => [columnName(name), cell] as const)
+      .filter(([name]) => name),
+  );
+  const columns = new Set(rows.flat().map(([name]) => name));
+  checkTable(
+    'variants',
+    rows.length,
+    [...columns].filter((name) => !name.startsWith(ASSET_COLUMN)),
+    limits.variants,
+  );
+  return rows.map((row) => Object.fromEntries(row));
 }
 
 /** For each column, where it is first used and how often. */
@@ -59,9 +70,9 @@ function checkColumns(uses: Uses, templateLength: number, rows: Row[], csvName: 
         );
     }
   }
-  if (characters > MAX_CHARACTERS) {
+  if (characters > MOST.variantCharacters) {
     refuseOverLimit(
-      `Filled in, the variants have ${characters} characters, and the limit is ${MAX_CHARACTERS}. Render them in parts.`,
+      `Filled in, the variants have ${characters} characters, and the limit is ${MOST.variantCharacters}. Render them in parts.`,
     );
   }
 }
@@ -108,10 +119,11 @@ function namesOf(template: string, rows: Row[]): string[] {
       .trim(),
   );
   const alike = Map.groupBy(stems, (each) => each.toLowerCase());
-  return stems.map((own, index) => {
-    const number = String(index + 1).padStart(String(rows.length).length, '0');
-    return (own && alike.get(own.toLowerCase())?.length === 1 ? own : `${own || 'render'}-${number}`) + extension;
-  });
+  const digits = String(rows.length).length;
+  const numbered = (index: number) => `${stems[index] || 'render'}-${String(index + 1).padStart(digits, '0')}`;
+  const reserved = new Set(stems.map((_, index) => numbered(index).toLowerCase()));
+  const isFree = (name: string) => name && alike.get(name)?.length === 1 && !reserved.has(name);
+  return stems.map((own, index) => (isFree(own.toLowerCase()) ? own : numbered(index)) + extension);
 }
 
 function mapTexts<T>(value: T, replace: (text: string, path: PropertyKey[]) => string, path: PropertyKey[] = []): T {

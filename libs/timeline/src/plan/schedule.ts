@@ -3,20 +3,13 @@ import { perSecond, toFrames, toSeconds } from '../rate.js';
 import type { Span } from '../work.js';
 import { transitionSeconds, type Material } from './lengths.js';
 import { refuse, seconds } from './refuse.js';
+import { endOf } from './spans.js';
 
 /** An unbroken run of a scene's source. `start` counts from the scene, and `from` is the source time shown there. */
 export type Take = Span & { from: number };
 
 /** A scene with its place in the output. `overlap` is the frames of its transition. */
 export type Slot = Material & Span & { overlap: number; takes: Take[] };
-
-export const endOf = ({ start, frames }: Span): number => start + frames;
-
-export function overlapOf(a: Span, b: Span): Span | undefined {
-  const start = Math.max(a.start, b.start);
-  const frames = Math.min(endOf(a), endOf(b)) - start;
-  return frames > 0 ? { start, frames } : undefined;
-}
 
 /** Puts each cut on the frame nearest to its running total, so that rounding never adds up. */
 export function schedule(materials: Material[], lengths: number[], rate: Rate): Slot[] {
@@ -61,4 +54,9 @@ function takesOf({ scene, file, ranges }: Material, frames: number, rate: Rate):
     if (end > start) takes.push({ start, frames: end - start, from });
   }
   return takes;
+}
+
+/** The frames of a scene that neither of its transitions takes, as output frames. */
+export function bodyOf({ start, frames, overlap }: Slot, next: Slot | undefined): Span {
+  return { start: start + overlap, frames: frames - overlap - (next?.overlap ?? 0) };
 }

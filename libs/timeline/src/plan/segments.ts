@@ -8,9 +8,13 @@ import type { Edit, StagedScene } from './edit.js';
 import { intersect, toDecoded, whole } from './geometry.js';
 import type { Showing } from './layers.js';
 import { boxOf, frameIn, frameLayer, shorterSide, sizeOf, type Frame, type Framing } from './layout.js';
-import { overlapOf } from './schedule.js';
+import { checkSize } from './outputs.js';
+import { moved, overlapOf } from './spans.js';
 import type { Stretch } from './stretches.js';
 import { textOf } from './text.js';
+
+/** A waveform looks through the whole mix for each segment. This many clips take as long as planning a layer. */
+const CLIPS_SEARCHED_A_LAYER = 1000;
 
 /** Lays a stretch out at one size. Times count from the segment's start, so it is the same wherever its scene stands. */
 export function segmentOf(stretch: Stretch, edit: Edit, frame: Frame, encoding: PictureEncoding): Segment {
@@ -107,18 +111,26 @@ function overlaysOf(showings: Showing[], span: Span, parentStart: number, edit: 
 }
 
 function contentOf(showing: Showing, part: Span, parentStart: number, edit: Edit, frame: Frame): Content | undefined {
-  const { layer, file } = showing;
+  const { layer, file, path } = showing;
   if (file) {
     const framing = frameLayer(layer, file.media.picture, frame);
     const first = toFrames(layer.from ?? 0, edit.rate) + part.start - showing.start;
     const picture = fit(file, [{ first, frames: part.frames, speed: 1 }], framing);
-    return intersect(picture.backdrop?.place ?? picture.place, whole(frame)) && { type: 'picture', picture };
+    const { place } = picture.backdrop ?? picture;
+    checkSize(place, path, edit.limits);
+    return intersect(place, whole(frame)) && { type: 'picture', picture };
   }
-  if (!layer.waveform) {
-    const steps = showing.steps?.map((step) => Math.min(part.frames, Math.max(0, step - part.start)));
-    return layer.text?.trim() ? { type: 'text', ...textOf(showing, frame, edit.sources), steps } : undefined;
+  if (layer.waveform) {
+    const { width = frame.width * 0.8, height = shorterSide(frame) * 0.25 } = sizeOf(layer, frame);
+    const place = boxOf(layer, { width, height }, frame);
+    checkSize(place, path, edit.limits);
+    const mix = mixWithin(edit.mix, moved(part, parentStart), edit.rate);
+    edit.budget.spend('overlays', mix.clips.length + edit.mix.clips.length / CLIPS_SEARCHED_A_LAYER);
+    return { type: 'waveform', place, color: toHex(layer.color ?? 'white'), mix };
   }
-  const { width = frame.width * 0.8, height = shorterSide(frame) * 0.25 } = sizeOf(layer, frame);
-  const mix = mixWithin(edit.mix, { ...part, start: parentStart + part.start }, edit.rate);
-  return { type: 'waveform', place: boxOf(layer, { width, height }, frame), color: toHex(layer.color ?? 'white'), mix };
+  if (!layer.text?.trim()) return undefined;
+  const { card, pin } = textOf(showing, frame, edit.sources);
+  checkSize(card.room, path, edit.limits);
+  const steps = showing.steps?.map((step) => Math.min(part.frames, Math.max(0, step - part.start)));
+  return { type: 'text', card, pin, steps };
 }

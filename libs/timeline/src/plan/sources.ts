@@ -1,6 +1,8 @@
+import { MOST } from '../limits.js';
 import type { Media, Range, SourceFile } from '../media.js';
 import type { Narration } from '../schema/timeline.js';
 import type { Chunk, Word } from '../speech/chunks.js';
+import { encodingFault } from '../text.js';
 import type { SilenceSearch } from '../work.js';
 import { refuse, refuseOverLimit } from './refuse.js';
 
@@ -54,10 +56,13 @@ export class Sources {
   /** The content of a script or a CSV. */
   text(id: string, path: string): string {
     const { name, media } = this.get(id, path, 'text');
-    if (media.text === undefined) refuseOverLimit(`${path} is ${name}, which is too large to read. Send it in parts.`);
-    if (media.text.includes('\ufffd')) {
-      refuse(`${path} is ${name}, whose text is not UTF-8 or UTF-16. Save it as UTF-8 (in Excel, "CSV UTF-8").`);
+    if (media.text === undefined) {
+      refuseOverLimit(
+        `${path} is ${name}, which is over the limit of ${MOST.textBytes} bytes of text. Send it in parts.`,
+      );
     }
+    const fault = encodingFault(media.text);
+    if (fault) refuse(`${path} is ${name}, and ${fault}`);
     return media.text;
   }
 }

@@ -7,8 +7,8 @@ import { frameCost } from './cost.js';
 import type { Edit } from './edit.js';
 import type { Target } from './outputs.js';
 import { refuse, seconds } from './refuse.js';
-import { endOf } from './schedule.js';
 import { segmentOf } from './segments.js';
+import { endOf } from './spans.js';
 import { stretchesOf } from './stretches.js';
 
 /** CPU seconds that a segment aims to stay under: short enough to share out, long enough to compress well. */
@@ -35,6 +35,7 @@ export function trackOf(target: Target, size: Size, grid: number, edit: Edit, co
   const frame = { ...size, canvas: edit.canvas };
   const copies = copying && target.format === 'mp4' ? copiesOf(edit, size, target.quality) : undefined;
   const encoding = { ...encodingOf(target, edit.rate), ...(copies && { besideCopies: true }) };
+  edit.budget.spend('segments', copies?.length ?? 0);
   const stretches = stretchesOf(edit, grid, copies ?? []);
   if (target.format !== 'jpg') {
     const encoded = stretches.map((each) => ({ ...segmentOf(each, edit, frame, encoding), start: each.start }));

@@ -68,7 +68,7 @@ export const SECTIONS = {
   }),
   Transition: section(Transition, {
     type: ['`fade`', 'The sound crossfades with any of them.'],
-    duration: ['0.5', 'At most 10. The scenes overlap by this much, so the whole is shorter by it.'],
+    duration: ['0.5', 'The scenes overlap by this much, so the whole is shorter by it.'],
   }),
   Layer: section(Layer, {
     text: ['', 'A layer has exactly one of `text`, `source` and `waveform`.'],

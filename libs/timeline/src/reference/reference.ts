@@ -1,7 +1,9 @@
 import { ERRORS } from '@renderhall/errors';
 import { z } from 'zod';
+import { MOST } from '../limits.js';
 import { WARNINGS } from '../media.js';
 import { Color, Duration, Extent, Language, Offset, Position, Source, Time } from '../schema/values.js';
+import { LIMIT_NOTES } from './limit-notes.js';
 import { SECTIONS } from './notes.js';
 
 const NAMED = new Map<unknown, string>([
@@ -50,9 +52,13 @@ export function reference(): string {
     ['time', 'Seconds, or a string such as `"1:41:02.5"`.'],
     ['length', 'Pixels, or a string such as `"12%"`.'],
     ['colour', 'A CSS name, hex, `rgb()` or `hsl()`.'],
-    ['source', 'An asset id, or the `id` or `name` of a file in the same call.'],
+    ['source', 'An asset id, the `id` or `name` of a file in the same call, or an `https` URL.'],
     ['position', `${Position.out.options.map(code).join(', ')}.`],
   ];
+  const limits = Object.entries(LIMIT_NOTES).map(([name, meaning]) => [
+    MOST[name as keyof typeof MOST].toLocaleString('en'),
+    meaning,
+  ]);
   const warnings = Object.entries(WARNINGS).map(([name, meaning]) => [code(name), meaning]);
   const errors = Object.entries(ERRORS).map(([name, { meaning, retryable }]) => [
     code(name),
@@ -64,6 +70,9 @@ export function reference(): string {
     'Every field of a timeline and an output, generated from the schemas. [The authoring guide](authoring.md) shows them in use.',
     table(types),
     ...objects,
+    '## Limits',
+    'These are fixed, as are the ranges above. [Settings](settings.md) has the limits on bytes, pixels, length, scenes, speech and rows. Going over one gives `LIMIT_EXCEEDED`.',
+    table([['At most', 'What'], ...limits]),
     `## Warnings\n\n${table([['Code', 'Meaning'], ...warnings])}`,
     `## Errors\n\n${table([['Code', 'Meaning', 'Trying again can help'], ...errors])}\n`,
   ].join('\n\n');

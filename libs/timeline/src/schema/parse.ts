@@ -3,6 +3,8 @@ import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
 const MOST_PROBLEMS = 5;
+/** Larger arguments could have half a million problems, so they are read only up to their first. */
+const LARGE_CHARACTERS = 100_000;
 
 /** Names that callers bring from other tools, where the nearest spelling would mislead. */
 const SYNONYMS: Record<string, string[]> = {
@@ -25,7 +27,9 @@ export function formatPath(path: readonly PropertyKey[]): string {
 
 /** Parses a tool's arguments, or refuses them with each problem's path and its fix. */
 export function parseArguments<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input, { reportInput: true });
+  const abortEarly = (JSON.stringify(input) ?? '').length > LARGE_CHARACTERS;
+  const context: z.core.ParseContextInternal<z.core.$ZodIssue> = { reportInput: true, abortEarly };
+  const parsed = schema.safeParse(input, context);
   if (parsed.success) return parsed.data;
   // A misspelt name comes first, since it explains why the right one is missing.
   const problems = parsed.error.issues

@@ -43,11 +43,17 @@ export const TranscribeRequest = z.strictObject({
   language: Language.optional().describe('Such as "en". Default: detected.'),
 });
 
+const MAX_PARAM_CHARACTERS = 100_000;
+
 /** Any JSON that Postgres can hold. The model's own schema judges the rest. */
 const Param = z
   .unknown()
+  .refine((value) => JSON.stringify(value).length <= MAX_PARAM_CHARACTERS, {
+    error: `Keep it to ${MAX_PARAM_CHARACTERS} characters. Send a file as one of the inputs.`,
+    abort: true,
+  })
   .refine(
-    (value) => !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(JSON.stringify(value)),
+    (value) => !/\\u(0000|d[89a-f])/.test(JSON.stringify(value).replaceAll('\\\\', '')),
     'Remove the NUL or the broken character.',
   ) as z.ZodType<z.core.util.JSONType>;
 

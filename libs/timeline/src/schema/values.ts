@@ -4,12 +4,15 @@ import { z } from 'zod';
 
 extend([names]);
 
+/** No time, length, colour or position is longer, so a longer string is refused unread. */
+const isShort = (value: unknown): value is string => typeof value === 'string' && value.length <= 100;
+
 /** A number, or a string that `read` turns into one. One `type` list is far shorter to a model than an `anyOf`. */
 function numberOrText<T>(expected: string, read: (value: number | string) => T | undefined) {
   return z
     .unknown()
     .transform((value, ctx) => {
-      const result = typeof value === 'number' || typeof value === 'string' ? read(value) : undefined;
+      const result = typeof value === 'number' || isShort(value) ? read(value) : undefined;
       if (result === undefined) ctx.issues.push({ code: 'custom', input: value, message: `Use ${expected}.` });
       return result ?? z.NEVER;
     })
@@ -48,18 +51,12 @@ export const Extent = numberOrText('pixels above 0, or a share such as "12%"', (
 
 export const Color = z
   .string()
-  .refine((text) => colord(text).isValid(), 'Use a CSS colour such as "#102030" or "white".');
+  .refine((value) => isShort(value) && colord(value).isValid(), 'Use a CSS colour such as "#102030" or "white".');
 
 /** A CSS colour as `#rrggbbaa`, which both ffmpeg and Pango read. */
 export function toHex(color: string): string {
   return colord(color).toHex().padEnd(9, 'f');
 }
-
-export const Source = z.string().min(1).max(2048);
-export const Volume = z.number().min(0).max(16);
-export const Pixels = z.number().min(16).max(8192);
-export const Language = z.string().regex(/^[a-z]{2,3}$/, 'Use a code such as "en".');
-export const Loudness = z.number().min(-40).max(-5);
 
 /** Text that reaches a file or a tag. Postgres and C strings can hold neither a NUL nor half a surrogate pair. */
 export const text = (max: number) =>
@@ -69,10 +66,16 @@ export const text = (max: number) =>
     .max(max)
     .refine((value) => value.isWellFormed() && !value.includes('\0'), 'Remove the NUL or the broken character.');
 
+export const Source = text(2048);
+export const Volume = z.number().min(0).max(16);
+export const Pixels = z.number().min(16).max(8192);
+export const Language = z.string().regex(/^[a-z]{2,3}$/, 'Use a code such as "en".');
+export const Loudness = z.number().min(-40).max(-5);
+
 export const Position = z.preprocess(
   // CSS takes the two words in either order, and "top center" for "top".
   (value) => {
-    if (typeof value !== 'string') return value;
+    if (!isShort(value)) return value;
     const words = value.split(/[\s-]+/).filter((word) => word !== 'center');
     return (/^(left|right)$/.test(words[0] ?? '') ? words.reverse() : words).join(' ') || 'center';
   },

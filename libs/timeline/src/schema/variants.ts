@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MOST } from '../limits.js';
 import { Source, text } from './values.js';
 
 export type Row = Record<string, string>;
@@ -6,15 +7,25 @@ export type Row = Record<string, string>;
 /** A source that has placeholders is stored as a column of asset ids, whose name starts with this. */
 export const ASSET_COLUMN = 'asset:';
 
-const Cell = z.union([z.literal(''), text(100_000), z.number().transform(String)]);
+const Cell = z.union([z.literal(''), text(MOST.cellCharacters), z.number().transform(String)]);
 
-export const Variants = z.union([z.array(z.record(text(200), Cell)).min(1), Source], {
-  error: 'Use a list of rows such as [{"name": "Ada"}], or a CSV file as a source',
-});
+export const Variants = z.union(
+  [
+    z
+      .array(z.record(text(MOST.columnNameCharacters), Cell))
+      .min(1)
+      .max(MOST.textLines),
+    Source,
+  ],
+  {
+    error: 'Use a list of rows such as [{"name": "Ada"}], or a CSV file as a source',
+  },
+);
 
-const PLACEHOLDER = /\{\{([^{}]+)\}\}/g;
+const PLACEHOLDER = /\{\{([^{}]{1,250})\}\}/g;
 
-export const columnName = (name: string): string => name.trim().normalize();
+/** An overlong name is left as it is, to be refused: normalising a long run of accents takes quadratic time. */
+export const columnName = (name: string): string => (name.length > 1000 ? name : name.trim().normalize());
 
 /** The columns that a text has placeholders for. */
 export const columnsIn = (template: string): string[] =>

@@ -1,24 +1,18 @@
 import { decode } from 'html-entities';
 import { Lexer, type MarkedToken, type Token } from 'marked';
-import { refuseOverLimit } from '../plan/refuse.js';
+import { checkShape } from './markdown-limits.js';
 import { endingIn, linesOf, PAUSES, type Line } from './sentences.js';
 
-const FRONT_MATTER = /^---\r?\n(?:[\w-]+:.*\r?\n)(?:.*\r?\n){0,100}?---\r?\n/;
+const FRONT_MATTER = /^---\n[\w-]+:.*\n(?:.*\n){0,100}?---\n/;
 /** Only common tags, so that "press <Enter>" keeps its word. */
 const MARKUP =
   /<!--[^]*?(?:-->|$)|<\/?(?:[abipu]|br|center|code|div|em|h[1-6r]|img|small|span|strong|su[bp])(?:[\s/][^<>]*)?>/gi;
-/** The time to read a paragraph's emphasis grows with the square of its marks. */
-const MAX_MARKS = 2000;
 const MAX_TITLE_CHARACTERS = 200;
 
 /** Markdown as the lines that a narrator would read. Each heading is read, and starts a chapter. */
 export function linesOfMarkdown(markdown: string, name: string): Line[] {
-  const text = markdown.replace(FRONT_MATTER, '');
-  const isTangled = (paragraph: string) =>
-    (paragraph.match(/[*_[~`]/g)?.length ?? 0) > MAX_MARKS || /^(?:[ \t]*(?:>|[-+*] |\d+\. )){50}/m.test(paragraph);
-  if (text.split(/\n\s*\n/).some(isTangled)) {
-    refuseOverLimit(`${name} has a paragraph with over ${MAX_MARKS} Markdown marks, or 50 levels. Break it up.`);
-  }
+  const text = markdown.replaceAll(/\r\n?/g, '\n').replace(FRONT_MATTER, '');
+  checkShape(text, name);
   const lines = Lexer.lex(text).flatMap(blockLines);
   return lines.map((line, index) => (lines[index + 1]?.chapter ? { ...line, pause: PAUSES.heading } : line));
 }

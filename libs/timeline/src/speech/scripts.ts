@@ -1,4 +1,5 @@
-import type { Cue, Limits, SourceFile } from '../media.js';
+import { MOST, type Limits } from '../limits.js';
+import type { Cue, SourceFile } from '../media.js';
 import { transitionSeconds } from '../plan/lengths.js';
 import { refuse, refuseOverLimit } from '../plan/refuse.js';
 import type { Sources } from '../plan/sources.js';
@@ -18,7 +19,14 @@ const CHARACTERS_A_SECOND = 15;
 const CLOSING_PAUSE_SECONDS = 0.5;
 
 /** All that a request needs voiced. A `speak` whose source is not known yet has none. */
-export function scriptsOf({ tool, request }: EditRequest, sources: Sources, limits: Limits): Script[] {
+export function scriptsOf(job: EditRequest, sources: Sources, limits: Limits): Script[] {
+  const scripts = scriptsIn(job, sources, limits);
+  const count = scripts.reduce((sum, { lines }) => sum + lines.length, 0);
+  if (count <= MOST.sentences) return scripts;
+  return refuseOverLimit(`There are ${count} sentences to speak, and the limit is ${MOST.sentences}. Do it in parts.`);
+}
+
+function scriptsIn({ tool, request }: EditRequest, sources: Sources, limits: Limits): Script[] {
   if (tool === 'speak') {
     const { text, source, voice } = request;
     const file = source === undefined ? undefined : sources.find(source);

@@ -8,6 +8,8 @@ export const PAUSES = { clause: 0.1, sentence: 0.3, paragraph: 0.6, heading: 1 }
 const SENTENCES = new Intl.Segmenter('und', { granularity: 'sentence' });
 /** Unicode's rules end a sentence at any full stop before a capital. */
 const ABBREVIATION = /(?:^|[\s(“"‘.])(?:Mrs?|Ms|Dr|Prof|St|Mt|Capt|Gen|Rev|Sr|Jr|vs|e\.g|i\.e|(?!I)\p{Lu})\.\s*$/u;
+/** No script puts more on one letter, and normalising a long run of them takes quadratic time. */
+const PILED_ACCENTS = /(\p{M}{30})\p{M}+/gu;
 const SPEAKABLE = /[\p{L}\p{N}]/u;
 
 /** Plain text as lines. A blank line ends a paragraph, and any other line break is a space. */
@@ -16,7 +18,10 @@ export function linesOf(text: string): Line[] {
     .replaceAll(/\r\n?/g, '\n')
     .split(/\n\s*\n/)
     .flatMap((paragraph) => {
-      const tidy = paragraph.normalize().replaceAll(/[\s\p{Cc}]+/gu, ' ');
+      const tidy = paragraph
+        .replaceAll(PILED_ACCENTS, '$1')
+        .normalize()
+        .replaceAll(/[\s\p{Cc}]+/gu, ' ');
       const lines = sentencesOf(tidy).flatMap((sentence) => {
         const clauses = clausesOf(sentence).filter((clause) => SPEAKABLE.test(clause));
         return endingIn(

@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import * as fc from 'fast-check';
+import { fuzz, jumbleOf, unlessRefused } from '../testing/fuzz.js';
 import { chunksOf, cuesOfWords, joinChunks } from './chunks.js';
 import { linesOfMarkdown } from './markdown.js';
 import { linesOf, MAX_LINE_CHARACTERS } from './sentences.js';
 
-const SEEDED = { seed: 6, numRuns: 100 };
 const texts = (lines) => lines.map(({ text }) => text);
 const letters = (text) => text.normalize().replaceAll(/[^\p{L}\p{N}]/gu, '');
 
@@ -24,13 +24,12 @@ describe('lines', () => {
       fc.constantFrom(' ', '. ', ', ', '\n', '\n\n', 'Mr. ', '𠮷'.repeat(150), 'word '.repeat(60)),
       fc.stringMatching(/^[A-Za-zé]{1,9}$/),
     );
-    await fc.assert(
+    await fuzz(
       fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => {
         const lines = texts(linesOf(pieces.join('')));
         expect(letters(lines.join(''))).toBe(letters(pieces.join('')));
         expect(lines.filter((line) => line.length > MAX_LINE_CHARACTERS || !line.isWellFormed())).toEqual([]);
       }),
-      SEEDED,
     );
   });
 });
@@ -54,15 +53,55 @@ describe('Markdown', () => {
     expect(lines.map(({ chapter }) => chapter)).toEqual([undefined, 'The End', undefined, 'Part 2. Ebb', undefined]);
   });
 
-  it.each(['*a '.repeat(50_000), '>'.repeat(50_000)])('that is only a tangle of marks is refused (%#)', (markdown) => {
-    expect(() => linesOfMarkdown(markdown, 'text')).toThrow('Break it up');
+  it('of any kind gives lines that can be voiced and stored, or a refusal', async () => {
+    const marks = [
+      '\n',
+      '\n\n',
+      '\r',
+      '# ',
+      '- ',
+      '1. ',
+      '> ',
+      '    ',
+      '|',
+      '|-|\n',
+      '```',
+      '---\n',
+      '*',
+      '[',
+      '](',
+      ')',
+    ];
+    const markdown = jumbleOf(
+      ...marks,
+      '<b>',
+      '<!--',
+      '&#0;',
+      '&#xd800;',
+      '&amp;',
+      '\\',
+      'Word',
+      ' ',
+      'word '.repeat(79),
+    );
+    await fuzz(
+      fc.property(markdown, (text) => {
+        const lines = unlessRefused(() => linesOfMarkdown(text, 'text')) ?? [];
+        const isFit = (said) => said.isWellFormed() && !said.includes('\0') && said.length <= MAX_LINE_CHARACTERS + 12;
+        expect(lines.filter(({ text, chapter = '' }) => !letters(text) || !isFit(text) || !isFit(chapter))).toEqual([]);
+      }),
+    );
+  });
+
+  it('with a pile of accents is read with the first few', () => {
+    expect(linesOfMarkdown(`x${'\u0316\u0301'.repeat(5e5)}`, 'text')[0].text).toHaveLength(31);
   });
 });
 
 describe('a transcript', () => {
   it('has each word once, though neighbouring chunks time it a little differently', async () => {
     const lengths = fc.array(fc.integer({ min: 25, max: 300 }), { minLength: 200, maxLength: 400 });
-    await fc.assert(
+    await fuzz(
       fc.property(lengths, fc.integer({ min: -10, max: 10 }), (hundredths, jitter) => {
         let clock = 0;
         const words = hundredths.map((length, n) => ({ start: clock, end: (clock += length / 100), text: `${n} ` }));
@@ -77,7 +116,6 @@ describe('a transcript', () => {
         });
         expect(texts(joinChunks(chunks))).toEqual(texts(words));
       }),
-      SEEDED,
     );
   });
 

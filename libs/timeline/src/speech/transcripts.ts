@@ -1,4 +1,4 @@
-import type { Limits } from '../media.js';
+import type { Limits } from '../limits.js';
 import { briefOf } from '../plan/brief.js';
 import { heardIn } from '../plan/lengths.js';
 import { refuse } from '../plan/refuse.js';

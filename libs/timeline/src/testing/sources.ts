@@ -38,12 +38,20 @@ function copyable({ picture: footage, ...rest }) {
   return { ...rest, picture: { ...footage, coded, keyframes: gops.map(([start]) => start / 30) } };
 }
 
+const subtitles = (length, cueAt) => ({ kind: 'subtitles', cues: Array.from({ length }, (_, n) => cueAt(n)) });
+
 const media = {
   'long.mp4': video(600, 1920, 1080, 30),
   'camera.mp4': copyable(video(600, 1920, 1080, 30)),
   'take2.mov': video(9.6, 1920, 1080, 30),
   'upright.mp4': video(20, 1080, 1920, 29.97),
   'mute.mp4': video(2, 640, 360, 25, false),
+  'blink.gif': video(0.04, 32, 32, 25, false),
+  'week.mp4': copyable(video(604_800, 1920, 1080, 30)),
+  'thread.png': { kind: 'still', picture: picture(2, 8000) },
+  'chatter.srt': subtitles(100_000, (n) => ({ start: n / 200, end: (n + 1) / 200, text: 'so' })),
+  'piled.srt': subtitles(5000, (n) => ({ start: n / 100, end: 500, text: 'so' })),
+  'wordy.srt': subtitles(500, (n) => ({ start: n, end: n + 1, text: 'so '.repeat(1600) })),
   'photo.jpg': { kind: 'still', picture: picture(4000, 3000) },
   'music.mp3': { kind: 'audio', origin: 0, duration: 100, sound: sound(100) },
   'voice.wav': { kind: 'audio', origin: 0, duration: 12, sound: sound(12, 1, 44_100) },
