@@ -109,10 +109,8 @@ describeInChromium('the dashboard', () => {
     await post('queues/encode/pause');
     const jobId = await start(MARKUP, CARD, { outputs: [{ name: 'doomed.mp4' }] });
     // Its next attempt is its last, which spares the waits between the others.
-    await until(
-      async () =>
-        (await server.database.step.updateMany({ where: { jobId, kind: 'finish' }, data: { attempts: 9 } })).count,
-    );
+    const data = { failures: Array(4).fill('INTERNAL') };
+    await until(async () => (await server.database.step.updateMany({ where: { jobId, kind: 'finish' }, data })).count);
     await post('queues/encode/resume');
     expect(JSON.stringify(await jobOf(jobId))).not.toContain('full_moon');
 

@@ -50,6 +50,16 @@ it('a step is not taken from a worker that holds it, and a death uses up no atte
   expect([await root(), await job()]).toMatchObject([{ state: 'waiting', attempts: 2, deaths: 1 }, { error: null }]);
 });
 
+it('an outage uses up no attempt of another kind of failure', async () => {
+  const { job, runRoot } = await newJob();
+  const failWith = (code) => runRoot(() => Promise.reject(new AppError(code, code)));
+  for (const code of ['STORAGE_UNAVAILABLE', 'DATABASE_UNAVAILABLE', 'RENDER_FAILED', 'STORAGE_UNAVAILABLE']) {
+    await expect(failWith(code)).rejects.toThrow(code);
+  }
+  await failWith('RENDER_FAILED');
+  expect(await job()).toMatchObject({ state: 'failed', error: { code: 'RENDER_FAILED' } });
+});
+
 it('the time left grows while a job waits for its first slot, so that its pollers slow down', () => {
   const job = { state: 'running', totalWork: 4, doneWork: 0, workStartedAt: null, updatedAt: new Date(0) };
   expect([0, 600_000].map((now) => progressOf(job, now).etaSeconds)).toEqual([2, 602]);

@@ -74,7 +74,7 @@ export class Claim {
 
   /** Hands the step back to be tried again. With no `error`, the attempt is not counted. */
   async release(error?: AppError): Promise<void> {
-    const change = error ? { cause: causeOf(error) } : { attempts: { decrement: 1 } };
+    const change = error ? { cause: causeOf(error), failures: { push: error.code } } : { attempts: { decrement: 1 } };
     await this.write(this.services.db, { state: 'waiting', ...change });
   }
 

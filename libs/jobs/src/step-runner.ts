@@ -14,7 +14,10 @@ export type StepHandler = (claim: Claim, signal: AbortSignal) => Promise<void>;
 const HEARTBEAT_MS = 500;
 const RECHECK_HELD_MS = 1000;
 const MAX_DEATHS = 4;
-/** With doubling waits, eight attempts ride out about two minutes of an outage. A failed render gets one more. */
+/**
+ * Each kind of failure is counted apart, so an outage does not use up the second try that a failed render gets.
+ * With doubling waits, eight attempts ride out about two minutes.
+ */
 const MAX_ATTEMPTS: Partial<Record<ErrorCode, number>> = {
   DATABASE_UNAVAILABLE: 8,
   STORAGE_UNAVAILABLE: 8,
@@ -86,9 +89,10 @@ export class StepRunner {
   }
 
   private async settleFailure(claim: Claim, err: AppError, signal: AbortSignal): Promise<void> {
-    const { jobId, accountId, kind, attempts, deaths } = claim.step;
+    const { jobId, accountId, kind, attempts, failures } = claim.step;
     this.log.warn({ err, jobId, accountId, kind, attempts, code: err.code }, 'step failed');
-    const isRetried = err.retryable && attempts - deaths < (MAX_ATTEMPTS[err.code] ?? 2);
+    const alike = failures.filter((code) => code === err.code).length + 1;
+    const isRetried = err.retryable && alike < (MAX_ATTEMPTS[err.code] ?? 2);
     // This waits for Postgres, since a step that is left running counts as its worker's death.
     await pRetry(() => (isRetried ? claim.release(err) : claim.fail(err)), {
       shouldRetry: ({ error }) => isDatabaseDown(error),

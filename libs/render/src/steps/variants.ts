@@ -58,7 +58,8 @@ export class VariantSteps {
     try {
       result = await this.make((await this.batch.of(context)).requestOf(index), true, context);
     } catch (error) {
-      if (!isRowsFault(error) || workspace.signal.aborted || (error.retryable && claim.step.attempts < 2)) throw error;
+      if (!isRowsFault(error) || workspace.signal.aborted) throw error;
+      if (error.retryable && !claim.step.failures.includes(error.code)) throw error;
       result = { outputs: [], warnings: [], error: error.failure };
     }
     await this.results.save(index, result, context);
