@@ -3,11 +3,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LocalFile } from '@renderhall/mcp-files';
 import { Pool } from 'undici';
 import { requestFor } from '../../libs/mcp-files/src/testing/raw-rpc.js';
 import { ffmpeg, median, megabytesNow, sampleEvery, sha256Of, timed } from '../support/measure.js';
 import { clientFor, pollOf, startStack } from '../support/stack.js';
-import { LocalFile } from '@renderhall/mcp-files';
 
 const [JOBS, MINUTES] = [Number(process.env.JOBS ?? 10_000), Number(process.env.MINUTES ?? 4)];
 const [CALLERS, POLLERS, UPLOADERS] = [16, 1000, 50];

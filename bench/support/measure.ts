@@ -38,7 +38,7 @@ export const megabytesNow = (pid: Pid): number => megabytesOf('VmRSS', pid);
 /** Takes samples until it is disposed of. */
 export function sampleEvery(ms: number, take: () => number | Promise<number>) {
   const samples: number[] = [];
-  const timer = setInterval(async () => samples.push(await take()), ms);
+  const timer = setInterval(() => void Promise.resolve(take()).then((sample) => samples.push(sample)), ms);
   const peak = () => samples.reduce((most, each) => (each > most ? each : most), 0);
   return { samples, peak, [Symbol.dispose]: () => clearInterval(timer) };
 }

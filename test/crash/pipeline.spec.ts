@@ -166,7 +166,8 @@ describe('a large source', () => {
     expect(numbersOf(cut.paths[0])).toEqual(count(2500, 50));
     const copied = await client.run('transcode', { source, from: 100, to: 102, outputs: [{ quality: 'master' }] });
     expect([copied.job.stats.framesCopied > 0, numbersOf(copied.paths[0])]).toEqual([true, count(2500, 50)]);
-    expect(received).toBeLessThan(statSync(large).size / 4);
+    // Each of the two workers may fetch the first block, the last, and up to three at the cut.
+    expect(received).toBeLessThan(statSync(large).size / 2);
 
     // Storage goes away in the middle of the read, for longer than the reader's own retries.
     let [cuts, passed] = [0, 0];

@@ -51,7 +51,7 @@ it('keeps everything in a database that only the first migration has made', asyn
   );
   const tables = await query(url, `SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^_'`);
   const contents = () =>
-    Promise.all(tables.map(({ tablename }) => query(url, `SELECT * FROM "${tablename}" ORDER BY 1`)));
+    Promise.all(tables.map(({ tablename }) => query(url, `SELECT * FROM "${String(tablename)}" ORDER BY 1`)));
   await query(
     url,
     `INSERT INTO "Account" (id, name) VALUES ('acc', 'default');

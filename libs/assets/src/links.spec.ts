@@ -30,7 +30,7 @@ it('a ticket with any change opens nothing', async () => {
 });
 
 it('a link keeps its ticket and one last segment, whatever the file is called', async () => {
-  const unit = fc.constantFrom(...'./\\?#% \0\na😀', '\ud800', '%2e');
+  const unit = fc.constantFrom(...'./\\?#% \0\na'.split(''), '😀', '\ud800', '%2e');
   await fc.assert(
     fc.property(fc.string({ unit, maxLength: 300, size: 'medium' }), (name) => {
       const { url } = new Links(config, tickets).link({ id: ID, name: assetName(name) });

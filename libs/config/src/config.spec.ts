@@ -43,7 +43,7 @@ it('either names a bad setting at the start, or can be read in full', async () =
       } catch (error) {
         return expect(error.message).toMatch(new RegExp(`^Bad settings:[^]* at ${name}$`));
       }
-      for (const getter of getters) void config[getter];
+      for (const getter of getters) Reflect.get(config, getter);
       expect(new URL(`${config.api.publicUrl}/mcp`).pathname).toMatch(/\/mcp$/);
     }),
     { seed: 1, numRuns: 2000 },

@@ -71,9 +71,9 @@ export async function run(
     // Its own process group, so that Ctrl-C reaches only the worker, which then hands the step back.
     detached: true,
   });
-  let fault: unknown;
+  const stopped = new AbortController();
   const stop = (reason: unknown) => {
-    fault ??= reason;
+    stopped.abort(reason);
     child.kill('SIGKILL');
   };
   const onAbort = () => stop(signal.reason);
@@ -95,7 +95,7 @@ export async function run(
     signal.removeEventListener('abort', onAbort);
   });
   signal.throwIfAborted();
-  if (fault) throw fault;
+  stopped.signal.throwIfAborted();
   if (killedBy) throw new AppError('RENDER_FAILED', `${program} was ended by ${killedBy}. It may need more memory.`);
   // These two are the guards' own way of saying that the program is not installed.
   if (code === 126 || code === 127) throw new Error(log.join('\n'));

@@ -19,7 +19,7 @@ const endpoint = `http://127.0.0.1:${server.address().port}`;
 const credentials = { accessKeyId: 'id', secretAccessKey: 'secret' };
 const s3 = { endpoint, credentials, region: 'auto', bucket: 'b', timeoutMs: 30_000 };
 const objects = new ObjectStore({ s3, worker: { scratch: tmpdir() } });
-afterAll(() => void server.close().closeAllConnections());
+afterAll(() => server.close().closeAllConnections());
 
 const answering = (...all) => ([replies, requests] = [all, []]);
 const error = (status, code) => [status, `<Error><Code>${code}</Code></Error>`];

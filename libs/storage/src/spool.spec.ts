@@ -36,7 +36,10 @@ async function partsOf(spool, source, partBytes, size) {
 }
 
 it('cuts rival streams into equal parts within any budget, and then holds nothing', async () => {
-  const stream = fc.array(fc.uint8Array().map(Buffer.from), { maxLength: 5 });
+  const stream = fc.array(
+    fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+    { maxLength: 5 },
+  );
   const small = fc.integer({ min: 1, max: 9 });
   await fc.assert(
     fc.asyncProperty(

@@ -6,7 +6,7 @@ import * as fc from 'fast-check';
 import { fileHeaders } from './file-headers.js';
 
 it('any name survives, in headers that Node will send', async () => {
-  const unit = fc.constantFrom(...'a."\';,=%\\ \r\n\0é漢😀', '%41', '\ud800');
+  const unit = fc.constantFrom(...'a."\';,=%\\ \r\n\0é漢'.split(''), '😀', '%41', '\ud800');
   await fc.assert(
     fc.property(fc.string({ unit, minLength: 1 }).map(assetName), (name) => {
       const headers = fileHeaders({ name, mimeType: 'video/mp4' }, true);

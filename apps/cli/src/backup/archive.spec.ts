@@ -10,8 +10,8 @@ const MANIFEST = { serviceId: 'ours', takenAt: 'now', dump: 'database-2.dump', o
 const entryOf = (key) => ({ key, size: 0, sha256: null });
 
 function archiveWith(...files) {
-  const { path, remove } = mkdtempDisposableSync(join(tmpdir(), 'renderhall-[archive]-'));
-  const archive = Object.assign(new Archive(path), { [Symbol.dispose]: remove });
+  const folder = mkdtempDisposableSync(join(tmpdir(), 'renderhall-[archive]-'));
+  const archive = Object.assign(new Archive(folder.path), { [Symbol.dispose]: () => folder.remove() });
   for (const file of files.map((name) => archive.path(name))) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, '');
@@ -50,7 +50,7 @@ it('reads a manifest whose paths all stay in the folder, or says that it is dama
 it('gives back any secret that the settings allow', async () => {
   using archive = archiveWith();
   const secrets = fc
-    .array(fc.constantFrom(...'a1 #"\'`$=\\né\n'), { minLength: 1, maxLength: 6 })
+    .array(fc.constantFrom(...'a1 #"\'`$=\\né\n'.split('')), { minLength: 1, maxLength: 6 })
     .map((characters) => Settings.shape.RENDERHALL_API_KEY.safeParse(characters.join('')).data)
     .filter(Boolean);
   await fc.assert(

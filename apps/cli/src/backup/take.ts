@@ -77,5 +77,6 @@ async function fetchObject(entry: Entry, archive: Archive, objects: ObjectStore)
   // The manifest that names it must not reach the disk first.
   await using file = await open(draft);
   await file.sync();
-  return rename(draft, path).then(() => true);
+  await rename(draft, path);
+  return true;
 }

@@ -19,7 +19,7 @@ export const looksLikeSubtitles = (text: string): boolean =>
 export function parseSubtitles(name: string, text: string): Cue[] {
   const isVtt = text.trimStart().startsWith('WEBVTT');
   const lines = text.split(/\r\r\n|\r\n?|\n/);
-  const starts = [...lines.keys().filter((index) => TIMES.test(lines[index]!.trimStart()))];
+  const starts = [...lines.keys()].filter((index) => TIMES.test(lines[index]!.trimStart()));
   if (starts.length > MOST.cues) throw overLimit(name, `has ${starts.length} cues`, MOST.cues);
 
   return starts.flatMap((at, index) => {

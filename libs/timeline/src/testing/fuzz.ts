@@ -2,7 +2,7 @@ import { AppError } from '@renderhall/errors';
 import * as fc from 'fast-check';
 
 /** Checks a property on seeded cases. `FUZZ=100 npm test -- libs` tries a hundred times as many. */
-export async function fuzz(property: fc.IProperty<any> | fc.IAsyncProperty<any>, numRuns = 200): Promise<void> {
+export async function fuzz(property: fc.Property<any>, numRuns = 200): Promise<void> {
   await fc.assert(property, { seed: 20_270_102, numRuns: numRuns * Number(process.env.FUZZ ?? 1) });
 }
 
