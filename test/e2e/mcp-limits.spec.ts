@@ -60,7 +60,11 @@ describe('arguments', () => {
     ['render', { ...scenes(21, (n) => ({ source: `{{a}}-${n}` })), variants: many(1000, row) }, 'the limit is 20000'],
     // More than Postgres takes as the parameters of one query.
     ['render', scenes(700, (s) => ({ audio: many(100, (n) => ({ source: `ast_${s}_${n}` })) })), 'is no asset'],
-    ['render', Object.fromEntries(many(20_000, (n) => [`name${n}`, 1])), 'name0 is unknown'],
+    [
+      'render',
+      { ...scenes(1, () => ({})), ...Object.fromEntries(many(20_000, (n) => [`name${n}`, 1])) },
+      'name0 is unknown',
+    ],
   ])('of %s are refused by their number (%#)', async (tool, args, said) => {
     expect((await server.first.tool(tool, args)).error.message).toContain(said);
   });

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isStored } from '@renderhall/assets';
 import { Database } from '@renderhall/database';
 import type { OpenSource, OpenSources } from '@renderhall/ffmpeg';
-import type { Media, SourceFile } from '@renderhall/timeline';
+import { JobRequest, type Media, type SourceFile } from '@renderhall/timeline';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { LocalCopies, type StoredFile } from './files/local-copies.js';
@@ -25,7 +25,7 @@ export function sourcesIn(work: unknown): string[] {
   return [...found];
 }
 
-/** A job's probed sources, and the way to their bytes. */
+/** What a job was given: its request, its probed sources, and the way to their bytes. */
 @Injectable()
 export class JobSources {
   /** A long recording's keyframe index is too large to load again for each of its segments. */
@@ -37,6 +37,12 @@ export class JobSources {
     private readonly ranges: RangeServer,
     private readonly recordings: Recordings,
   ) {}
+
+  async requestOf({ claim }: StepContext): Promise<JobRequest> {
+    return JobRequest.parse(
+      await this.db.job.findUnique({ where: { id: claim.job.id }, select: { tool: true, request: true } }),
+    );
+  }
 
   /** By asset id. It is asked once all have been probed, and leaves out those that could not be read. */
   async of(jobId: string): Promise<ReadonlyMap<string, StoredSource>> {

@@ -1,8 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '@renderhall/config';
-import { Database } from '@renderhall/database';
 import {
-  JobRequest,
   plan,
   silenceSearches,
   Sources,
@@ -24,18 +22,11 @@ import { WorkCache, type Findings } from './work-cache.js';
 export class Planner {
   constructor(
     private readonly config: Config,
-    private readonly db: Database,
     private readonly sources: JobSources,
     private readonly cache: WorkCache,
     private readonly maker: Maker,
     private readonly narrator: Narrator,
   ) {}
-
-  async requestOf({ claim }: StepContext): Promise<JobRequest> {
-    return JobRequest.parse(
-      await this.db.job.findUnique({ where: { id: claim.job.id }, select: { tool: true, request: true } }),
-    );
-  }
 
   async plan(request: EditRequest, options: PlanOptions, context: StepContext): Promise<Plan> {
     const { job } = context.claim;

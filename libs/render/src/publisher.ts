@@ -6,7 +6,7 @@ import type { Members } from '@renderhall/ffmpeg';
 import { ClaimLost, type Success } from '@renderhall/jobs';
 import { ObjectStore, readFileRange } from '@renderhall/storage';
 import { summarize, type Facts, type JobRequest, type Warning } from '@renderhall/timeline';
-import { Planner } from './planner.js';
+import { JobSources } from './job-sources.js';
 import { Provenances, type Provenance } from './provenance/provenances.js';
 import { Signer } from './provenance/signer.js';
 import type { StepContext } from './step-context.js';
@@ -37,13 +37,13 @@ type OnProgress = (share: number) => void;
 export class Publisher {
   constructor(
     private readonly objects: ObjectStore,
-    private readonly planner: Planner,
+    private readonly sources: JobSources,
     private readonly provenances: Provenances,
     private readonly signer: Signer,
   ) {}
 
   async publish(files: FinishedFile[], outcome: Outcome, context: StepContext, onProgress?: OnProgress): Promise<void> {
-    const { outputs, warnings } = await this.store(files, await this.planner.requestOf(context), context, onProgress);
+    const { outputs, warnings } = await this.store(files, await this.sources.requestOf(context), context, onProgress);
     const success = { ...outcome, warnings: summarize([...(outcome.warnings ?? []), ...warnings]) };
     await this.commit(outputs, success, context).catch(async (error: unknown) => {
       // After any other error the transaction may have committed, so the objects have to stay.

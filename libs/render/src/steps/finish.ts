@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { isEdit, type Plan } from '@renderhall/timeline';
 import { z } from 'zod';
 import { isCopyingInDoubt, Joiner } from '../joiner.js';
+import { JobSources } from '../job-sources.js';
 import { Planner } from '../planner.js';
 import { Publisher } from '../publisher.js';
 import { finishCost, Scheduler } from '../scheduler.js';
@@ -17,6 +18,7 @@ export class FinishStep {
 
   constructor(
     private readonly scheduler: Scheduler,
+    private readonly sources: JobSources,
     private readonly planner: Planner,
     private readonly joiner: Joiner,
     private readonly publisher: Publisher,
@@ -24,7 +26,7 @@ export class FinishStep {
 
   async run(context: StepContext): Promise<void> {
     const { claim } = context;
-    const job = await this.planner.requestOf(context);
+    const job = await this.sources.requestOf(context);
     if (!isEdit(job)) throw new Error(`A ${job.tool} job has nothing to finish.`);
     const plan = await this.planner.plan(job, Spec.parse(claim.step.spec), context);
     try {

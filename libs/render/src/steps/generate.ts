@@ -8,7 +8,7 @@ import { Generations } from '../generation/generations.js';
 import { fetchResult } from '../generation/results.js';
 import { FetchFailed } from '../imports/open-url.js';
 import { patiently } from '../paid-requests.js';
-import { Planner } from '../planner.js';
+import { JobSources } from '../job-sources.js';
 import { Publisher } from '../publisher.js';
 import type { StepContext } from '../step-context.js';
 
@@ -21,7 +21,7 @@ const POLL_MS = { least: 250, most: 10_000 };
 export class GenerateStep {
   constructor(
     private readonly config: Config,
-    private readonly planner: Planner,
+    private readonly sources: JobSources,
     private readonly generations: Generations,
     private readonly spend: Spend,
     private readonly publisher: Publisher,
@@ -29,7 +29,7 @@ export class GenerateStep {
 
   run(context: StepContext): Promise<void> {
     return patiently(context.claim, async () => {
-      const job = await this.planner.requestOf(context);
+      const job = await this.sources.requestOf(context);
       if (job.tool !== 'generate') throw new Error(`A ${job.tool} job has nothing to generate.`);
       await this.follow(await this.generations.submitted(job.request, context), context);
     });

@@ -5,7 +5,6 @@ import { planInspection, roundTo, Sources, sourceWarnings, type Inspection } fro
 import pLimit from 'p-limit';
 import { JobSources } from '../job-sources.js';
 import { Maker } from '../maker.js';
-import { Planner } from '../planner.js';
 import { Publisher, type FinishedFile } from '../publisher.js';
 import type { StepContext } from '../step-context.js';
 import { factsOf } from './prepare.js';
@@ -20,14 +19,13 @@ const FRAMES_AT_ONCE = 4;
 export class InspectStep {
   constructor(
     private readonly config: Config,
-    private readonly planner: Planner,
     private readonly sources: JobSources,
     private readonly maker: Maker,
     private readonly publisher: Publisher,
   ) {}
 
   async run(context: StepContext): Promise<void> {
-    const job = await this.planner.requestOf(context);
+    const job = await this.sources.requestOf(context);
     if (job.tool !== 'inspect_media') throw new Error(`A ${job.tool} job has nothing to inspect.`);
     context.claim.report(0, 'inspecting');
     const files = await this.sources.of(context.claim.job.id);

@@ -3,7 +3,6 @@ import { Database } from '@renderhall/database';
 import { AppError } from '@renderhall/errors';
 import { sourcesOf, sourceWarnings, type JobRequest } from '@renderhall/timeline';
 import { JobSources } from '../job-sources.js';
-import { Planner } from '../planner.js';
 import { Scheduler } from '../scheduler.js';
 import { Narrator } from '../speech/narrator.js';
 import type { StepContext } from '../step-context.js';
@@ -21,7 +20,6 @@ export class PlanStep {
     private readonly db: Database,
     private readonly prepare: PrepareStep,
     private readonly sources: JobSources,
-    private readonly planner: Planner,
     private readonly scheduler: Scheduler,
     private readonly narrator: Narrator,
     private readonly batcher: Batcher,
@@ -29,7 +27,7 @@ export class PlanStep {
 
   async run(context: StepContext): Promise<void> {
     const { claim } = context;
-    const job = await this.planner.requestOf(context);
+    const job = await this.sources.requestOf(context);
     await this.prepareSources(job, context);
     if (job.tool === 'add_media') {
       const outputs = job.request.sources.map((assetId, position) => ({

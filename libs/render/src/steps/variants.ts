@@ -6,6 +6,7 @@ import type { NewStep } from '@renderhall/jobs';
 import { summarize, type EditRequest, type Warning } from '@renderhall/timeline';
 import { z } from 'zod';
 import { isCopyingInDoubt, Joiner } from '../joiner.js';
+import { JobSources } from '../job-sources.js';
 import { Planner } from '../planner.js';
 import { Publisher, type FinishedFile } from '../publisher.js';
 import type { StepContext } from '../step-context.js';
@@ -24,6 +25,7 @@ export class VariantSteps {
   constructor(
     private readonly encode: EncodeStep,
     private readonly batch: Rows,
+    private readonly sources: JobSources,
     private readonly planner: Planner,
     private readonly joiner: Joiner,
     private readonly results: RowResults,
@@ -85,7 +87,7 @@ export class VariantSteps {
       facts: { kind: 'text' },
       download: true,
     };
-    const manifest = await this.publisher.store([file], await this.planner.requestOf(context), context);
+    const manifest = await this.publisher.store([file], await this.sources.requestOf(context), context);
     const success = {
       warnings: summarize([...failures, ...results.flatMap(({ warnings }) => warnings)]),
       stats: {

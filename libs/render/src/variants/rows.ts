@@ -14,7 +14,6 @@ import {
 } from '@renderhall/timeline';
 import { LRUCache } from 'lru-cache';
 import { JobSources } from '../job-sources.js';
-import { Planner } from '../planner.js';
 import type { StepContext } from '../step-context.js';
 
 export type Batch = {
@@ -50,7 +49,6 @@ export class Rows {
   constructor(
     private readonly config: Config,
     private readonly db: Database,
-    private readonly planner: Planner,
     private readonly sources: JobSources,
   ) {}
 
@@ -59,7 +57,7 @@ export class Rows {
     const known = this.recent.get(jobId);
     if (known) return known;
     const { limits } = this.config;
-    const job = (await this.planner.requestOf(context)) as EditRequest;
+    const job = (await this.sources.requestOf(context)) as EditRequest;
     const rows = rowsOf(job, new Sources(await this.sources.of(jobId)), limits) ?? [];
     const where = { inputOf: { some: { jobId } }, state: 'failed' } as const;
     const failed = await this.db.asset.findMany({ where, select: { id: true, error: true } });
