@@ -3,6 +3,9 @@ import { expect } from '@jest/globals';
 
 // Tests judge a file by decoding all of it with plain ffmpeg, which shares no code with the renderer.
 
+// Inside Jest each use of a global is a call out of its sandbox, which is slow in a loop over samples.
+const { Math } = globalThis;
+
 const decode = (path, ...args) =>
   execFileSync('ffmpeg', ['-nostdin', '-v', 'error', '-xerror', '-i', path, ...args, '-'], { maxBuffer: 2 ** 30 });
 
