@@ -9,4 +9,5 @@ setShutdownDeadline();
 
 const { port, bind, firstKey } = app.get(Config).api;
 if (firstKey) await app.get(Keys).setFirstKey(firstKey);
-await app.listen(port, bind);
+// A busy Node accepts one connection a turn. Past its default of 511, a burst of clients would time out rather than wait.
+await app.listen({ port, host: bind, backlog: 4096 });
