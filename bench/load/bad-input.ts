@@ -43,10 +43,10 @@ const INPUTS = {
   '100,000 scenes': render({ scenes: many(100_000, {}) }),
   'A scene that lasts a year': render({ scenes: [{ duration: 31e6 }] }),
   'A 16,000 pixel square PNG': given('transcode', await made('vast.png', 'color=s=16000x16000', '-frames:v 1')),
-  'An 8,704 pixel square video': given('transcode', await made('vast.mp4', 'color=s=8704x8704:d=0.04', '-preset 0')),
+  'An 8,704 pixel square video': given('transcode', await made('vast.mp4', 'color=s=8704x8704:d=0.08', '-preset 0')),
   'Five frames that last nine days': given(
     'transcode',
-    await made('slow.mkv', 'color=s=64x48:d=0.2,setpts=N*200000/TB', '-fps_mode passthrough'),
+    await made('slow.mkv', 'color=s=64x48:d=0.2', '-vf setpts=N*200000/TB -fps_mode passthrough'),
   ),
   'A blink, looped all day': render(
     { scenes: [{ ...DAY, layers: [{ source: 'blink.gif', loop: true }] }] },

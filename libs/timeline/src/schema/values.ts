@@ -28,9 +28,9 @@ function toSeconds(value: number | string): number | undefined {
   return seconds >= 0 && seconds < 1e7 ? seconds : undefined;
 }
 
-export const Time = numberOrText('seconds from 0 up, or a time such as "1:41:02.5"', toSeconds);
+export const Time = numberOrText('seconds from 0 to under 10 million, or a time such as "1:41:02.5"', toSeconds);
 export const Duration = numberOrText(
-  'seconds above 0, or a time such as "1:30"',
+  'seconds above 0 and under 10 million, or a time such as "1:30"',
   (value) => toSeconds(value) || undefined,
 );
 
@@ -44,8 +44,10 @@ function toLength(value: number | string, isAllowed: (amount: number) => boolean
   return unit === '%' ? `${amount}%` : amount;
 }
 
-export const Offset = numberOrText('pixels, or a share such as "12%"', (value) => toLength(value, Number.isFinite));
-export const Extent = numberOrText('pixels above 0, or a share such as "12%"', (value) =>
+export const Offset = numberOrText('up to 32768 pixels, or a share such as "12%", up to 400%', (value) =>
+  toLength(value, Number.isFinite),
+);
+export const Extent = numberOrText('above 0 and up to 32768 pixels, or a share such as "12%", up to 400%', (value) =>
   toLength(value, (amount) => amount > 0),
 );
 
