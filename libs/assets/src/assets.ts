@@ -21,7 +21,7 @@ export function isStored<Row extends Pick<Asset, 'sha256'>>(
   return asset.sha256 !== null;
 }
 
-export function noSuchAsset(id: string): AppError {
+function noSuchAsset(id: string): AppError {
   return new AppError('NOT_FOUND', `There is no asset ${id}. list_media shows the ones there are.`);
 }
 

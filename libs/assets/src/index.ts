@@ -1,4 +1,4 @@
-export { Assets, isStored, noSuchAsset, type AssetRecord, type ListedAsset, type StoredAsset } from './assets.js';
+export { Assets, isStored, type AssetRecord, type ListedAsset, type StoredAsset } from './assets.js';
 export { AssetsModule } from './assets.module.js';
 export { AwaitedAssets } from './awaited-assets.js';
 export { BucketMarks } from './bucket-marks.js';
@@ -8,7 +8,7 @@ export { assetName, typeByName, UNNAMED } from './names.js';
 export { OrphanSweeper } from './orphan-sweeper.js';
 export { overtaken, ResumableUploads } from './resumable-uploads.js';
 export { Retention } from './retention.js';
-export { decodeText, isText, MAX_TEXT_BYTES, readTextPage, textMedia } from './text.js';
+export { decodeText, isText, readTextPage, textMedia } from './text.js';
 export { Tickets } from './tickets.js';
 export { UploadLimits } from './upload-limits.js';
 export { UploadSweeper } from './upload-sweeper.js';

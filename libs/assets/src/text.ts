@@ -6,7 +6,6 @@ import { decode } from 'whatwg-encoding';
 import type { AssetRecord, StoredAsset } from './assets.js';
 
 const PAGE_LENGTH = 32_000;
-export const MAX_TEXT_BYTES = MOST.textBytes;
 
 export function isText({ mimeType, facts }: AssetRecord): boolean {
   const kind = (facts as { kind?: string } | null)?.kind;
@@ -20,7 +19,7 @@ export const decodeText = (bytes: Uint8Array): string => decode(bytes, 'UTF-8');
 export function textMedia(bytes: Uint8Array): Media & { kind: 'text' } {
   return {
     kind: 'text',
-    text: bytes.length > MAX_TEXT_BYTES ? undefined : decodeText(bytes).replaceAll('\0', '').toWellFormed(),
+    text: bytes.length > MOST.textBytes ? undefined : decodeText(bytes).replaceAll('\0', '').toWellFormed(),
   };
 }
 
@@ -28,9 +27,9 @@ export function textMedia(bytes: Uint8Array): Media & { kind: 'text' } {
 export async function readTextPage(objects: ObjectStore, asset: StoredAsset, cursor = '0') {
   const [start, size] = [Number(cursor), Number(asset.size)];
   if (size === 0) return { text: '' };
-  if (start > MAX_TEXT_BYTES) {
+  if (start > MOST.textBytes) {
     refuseOverLimit(
-      `get_media shows the first ${MAX_TEXT_BYTES} characters of a text. Use download_media for all of it.`,
+      `get_media shows the first ${MOST.textBytes} characters of a text. Use download_media for all of it.`,
     );
   }
   // A unit takes three bytes at most, so this reaches past the page.

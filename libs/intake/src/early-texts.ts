@@ -1,11 +1,11 @@
 import { buffer } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
-import { MAX_TEXT_BYTES, textMedia, type StoredUpload } from '@renderhall/assets';
+import { textMedia, type StoredUpload } from '@renderhall/assets';
 import { Config } from '@renderhall/config';
 import { Database } from '@renderhall/database';
 import type { Received } from '@renderhall/mcp-files';
 import { ObjectStore } from '@renderhall/storage';
-import { columnsIn, refuse, rowsOf, Sources, sourcesOf, type Media, type SourceFile } from '@renderhall/timeline';
+import { columnsIn, MOST, refuse, rowsOf, Sources, sourcesOf, type Media, type SourceFile } from '@renderhall/timeline';
 import { isUrl } from './remote-file.js';
 import { fileFinder, type Submission } from './submission.js';
 
@@ -59,7 +59,7 @@ export class EarlyTexts {
     { objectKey, size }: { objectKey: string | null; size: bigint | null },
   ): Promise<SourceFile | undefined> {
     if (!objectKey) return undefined;
-    const isReadable = Number(size) <= MAX_TEXT_BYTES;
+    const isReadable = Number(size) <= MOST.textBytes;
     return {
       name,
       sha256: '',

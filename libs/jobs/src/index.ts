@@ -1,7 +1,7 @@
 export { Claim, ClaimLost, HOLD_MS, type StepStats, type Success } from './claim.js';
 export { Dispatcher, LONE_PROBE } from './dispatcher.js';
 export { JobEvents } from './job-events.js';
-export { JobStore, WITH_OUTPUTS, type JobWithOutputs, type NewJob } from './job-store.js';
+export { JobStore, type JobWithOutputs, type NewJob } from './job-store.js';
 export { JobsModule } from './jobs.module.js';
 export { hasEnded, progressOf, UNFINISHED } from './progress.js';
 export { Promoter } from './promoter.js';

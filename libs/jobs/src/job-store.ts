@@ -27,7 +27,7 @@ export type NewJob = Pick<
   imported?: string[];
 };
 
-export const WITH_OUTPUTS = { outputs: { include: { asset: true }, orderBy: { position: 'asc' } } } as const;
+const WITH_OUTPUTS = { outputs: { include: { asset: true }, orderBy: { position: 'asc' } } } as const;
 export type JobWithOutputs = Prisma.JobGetPayload<{ include: typeof WITH_OUTPUTS }>;
 
 const POLL_MS = 1000;

@@ -1,7 +1,7 @@
 import { databaseDown, isDatabaseDown } from '@renderhall/database';
 import { AppError, type ErrorCode } from '@renderhall/errors';
 
-export const RETRY_AFTER_SECONDS = 5;
+const RETRY_AFTER_SECONDS = 5;
 export const RETRY_AFTER = { 'retry-after': `${RETRY_AFTER_SECONDS}` };
 
 const OUTAGES: ErrorCode[] = ['DATABASE_UNAVAILABLE', 'QUEUE_UNAVAILABLE', 'STORAGE_UNAVAILABLE', 'DISK_FULL'];
