@@ -60,7 +60,8 @@ export function checkTable(name: string, rows: number, columns: string[], mostRo
 export function rowsOfCsv(name: string, csv: string, wanted: string[], mostRows: number = MOST.textLines): Row[] {
   const [line = '', named] = /^sep=([^"\r\n])(?:\r\n?|\n)/.exec(csv) ?? [];
   const rest = csv.slice(line.length);
-  const table = rest.slice(headerOffset(rest, wanted));
+  // A model may wrap it in a Markdown fence, whose first line is skipped as a title.
+  const table = rest.slice(headerOffset(rest, wanted)).replace(/[\r\n]```\s*$/, '');
   const delimiter = named ?? delimiterOf(table);
   const [header = [], ...records] = recordsOf(name, table, delimiter);
   const names = header.map(columnName);

@@ -16,6 +16,7 @@ it.each([
   'name,price\n"Ada, Countess","1,50"\nBo,',
   'name;price\r\nAda, Countess;1,50\r\nBo\r\n;\r\n\r\n',
   'Table 1, spring\n\n"name";price\nAda, Countess;1,50\nBo;',
+  '```csv\r\nname;price\r\nAda, Countess;1,50\r\nBo;\r\n```\r\n',
   'sep=|\r\nname|price\r\nAda, Countess|1,50\r\nBo|',
   '\n name \tprice\t\t\rAda, Countess\t1,50\t\t\rBo\t\t\t',
 ])('reads %j', (csv) => expect(rowsOfCsv('rows.csv', csv, ['name'])).toEqual(ROWS));
