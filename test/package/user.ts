@@ -15,7 +15,7 @@ export function folder(name: string): string {
 }
 
 const isOurs = (bin: string) => bin.includes('node_modules') || bin === dirname(process.execPath);
-const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|RENDERHALL_|NODE)/.test(name));
+const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|RENDERHALL_|NODE$)/.test(name));
 
 /** What a user's shell has: none of the toolchain's programs, the checkout's, or the settings that `npm run` adds. */
 export const user = {
