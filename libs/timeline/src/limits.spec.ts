@@ -86,6 +86,11 @@ describe('a timeline', () => {
     expect(() => planOf(timeline)).toThrow(message);
   });
 
+  it('that gives text under a pixel of room gets one', () => {
+    const [[{ shot }]] = planOf({ scenes: [{ layers: [{ text: 'a', width: 0.1, height: 1e-9 }] }] }).batches;
+    expect(shot.overlays[0].content.card.room).toEqual({ width: 1, height: 1 });
+  });
+
   it('of a whole day, as a ladder with a logo and music, is within them', () => {
     const timeline = {
       scenes: [{ source: 'week.mp4', ...DAY }],

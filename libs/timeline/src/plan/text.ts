@@ -44,8 +44,8 @@ export function textOf({ layer, path, highlight }: Showing, frame: Frame, source
     laterLines: style.laterLines,
     highlight,
     room: {
-      width: Math.round(width ?? room('width', layer.x === undefined ? undefined : pin.x)),
-      height: Math.round(height ?? room('height', layer.y === undefined ? undefined : pin.y)),
+      width: Math.max(1, Math.round(width ?? room('width', layer.x === undefined ? undefined : pin.x))),
+      height: Math.max(1, Math.round(height ?? room('height', layer.y === undefined ? undefined : pin.y))),
     },
   };
   return { card, pin };
