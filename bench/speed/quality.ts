@@ -41,7 +41,9 @@ export async function ownLossless({ tool, request }: Workload, folder: string): 
   const output = planned.outputs[0]!;
   const paths = [];
   for (const segment of output.tracks[0]!.segments as Segment[]) {
-    paths.push((await encodeSegments([segment], sources, await subfolder(workspace)))[0]!.path);
+    // With a keyframe interval of its own, no segment is a hold.
+    const whole = { ...segment, encoding: { ...segment.encoding, keyframeEvery: segment.frames } };
+    paths.push((await encodeSegments([whole], sources, await subfolder(workspace)))[0]!.path);
   }
   return assemble(output, { tracks: [paths] }, planned, workspace);
 }

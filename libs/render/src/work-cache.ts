@@ -12,7 +12,7 @@ import { sourcesIn } from './job-sources.js';
 import type { StepContext } from './step-context.js';
 
 /** Raise this whenever the same work would come out differently, or the shape of `Work` or `Findings` changes. */
-export const RENDERER_VERSION = 2;
+export const RENDERER_VERSION = 3;
 
 /** What was learnt in doing a piece of work. */
 export type Findings = {

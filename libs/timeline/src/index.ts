@@ -16,7 +16,7 @@ export { encodingFault } from './text.js';
 export type * from './work.js';
 export { combined, picturesIn } from './plan/batches.js';
 export { viewAt } from './plan/camera.js';
-export { costOf, isMotionless } from './plan/cost.js';
+export { costOf, FRAMES_ENCODED_OF_A_HOLD, isHold } from './plan/cost.js';
 export { dryRun, DryRun, knowsAll } from './plan/dry-run.js';
 export type { Chapter, PlannedOutput, PlanOptions } from './plan/plan.js';
 export type { Track } from './plan/tracks.js';

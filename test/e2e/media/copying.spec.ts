@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
-import { itInChromium } from '../../support/browser.js';
 import { BT709, counter, from, H264, lavfi, make, photo, write } from './support/make.js';
-import { count, numbersOf, probe } from './support/measure.js';
+import { count, digestsOf, numbersOf, parameterSetCountsOf, probe } from './support/measure.js';
 import { render, transcode } from './support/studio.js';
-import { firefox, watch } from './support/watch.js';
+import { IN_BROWSERS, watch } from './support/watch.js';
 
 /** One-second GOPs. */
 const source = (name, parameters = '', ...args) =>
@@ -13,8 +12,6 @@ const source = (name, parameters = '', ...args) =>
 /** Main profile with CAVLC, so that nothing decodes with the other's parameter sets. */
 const camera = () => source('camera.mp4', ':cabac=0', '-profile:v main');
 
-const digestsOf = (path) =>
-  String(execFileSync('ffmpeg', ['-v', 'error', '-i', path, '-f', 'framemd5', '-'])).match(/\w{32}$/gm);
 const CUTS = () => ({
   scenes: [
     { source: camera(), from: 0.6, to: 3.2 },
@@ -54,10 +51,7 @@ it('gives a conformant avc1 track, with every parameter set in its header and no
   }
 });
 
-for (const [browser, test] of Object.entries({
-  Chromium: itInChromium,
-  Firefox: firefox || process.env.CI ? it : it.skip,
-})) {
+for (const [browser, test] of Object.entries(IN_BROWSERS)) {
   test(`plays and seeks across its seams in ${browser}`, async () => {
     const frames = [129, 3, 10, 59, 60, 64, 65, 114, 115, 9];
     expect(await watch(browser, (await render(CUTS())).path, frames)).toEqual(frames.map((frame) => CUT_FRAMES[frame]));
@@ -71,9 +65,7 @@ it('gives footage, moving stills, fades and holds one set of parameters, so that
     { source: photo(), duration: 1, motion: 'pan-left', transition },
     { source: photo(), duration: 1, transition },
   ];
-  const bytes = readFileSync((await render({ scenes })).path);
-  const record = bytes.subarray(bytes.indexOf('avcC') + 4);
-  expect([record[5] & 31, record[8 + record.readUInt16BE(6)]]).toEqual([1, 1]);
+  expect(parameterSetCountsOf((await render({ scenes })).path)).toEqual([1, 1]);
 });
 
 it('shows the same frames on each side of a transition that shares their decoder', async () => {

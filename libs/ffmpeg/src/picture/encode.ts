@@ -1,7 +1,14 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AppError } from '@renderhall/errors';
-import { picturesIn, toSeconds, type Segment, type Warning } from '@renderhall/timeline';
+import {
+  FRAMES_ENCODED_OF_A_HOLD,
+  isHold,
+  picturesIn,
+  toSeconds,
+  type Segment,
+  type Warning,
+} from '@renderhall/timeline';
 import { damageWarning, unreadable } from '../faults.js';
 import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
@@ -10,6 +17,7 @@ import type { Workspace } from '../run.js';
 import { notingLight } from './canvas.js';
 import { compose } from './compose.js';
 import { ENCODERS } from './encoders.js';
+import { finishHolds } from './holds.js';
 import { Props, type KeepProp, type MakeProp } from './props.js';
 
 export type EncodedSegment = { path: string; isBlack: boolean; warnings: Warning[] };
@@ -35,7 +43,14 @@ export async function encodeSegments(
     const composed = compose(segment, { graph, sources, width, height, rate, depth, pictures, prop });
     const picked = encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`;
     return [
-      graph.map(graph.chain(composed, [picked, notingLight(depth, `lit${index}`), ...filters])),
+      graph.map(
+        graph.chain(composed, [
+          picked,
+          isHold(segment) && `trim=end_frame=${framesIn(segment)}`,
+          notingLight(depth, `lit${index}`),
+          ...filters,
+        ]),
+      ),
       ['-frames:v', String(framesIn(segment)), '-r', `${rate.num}/${rate.den}`, '-fps_mode', 'cfr'],
       ['-map_metadata', '-1', '-map_chapters', '-1', '-threads', String(workspace.threads)],
       ['-stats_mux_pre', `packets${index}`, '-stats_mux_pre_fmt', '{n}', ...args(segment), `segment${index}`],
@@ -48,7 +63,7 @@ export async function encodeSegments(
   });
 
   const inFolder = (name: string) => join(workspace.dir, name);
-  return Promise.all(
+  const encoded = await Promise.all(
     segments.map(async (segment, index) => {
       const frames = (await readFile(inFolder(`packets${index}`), 'utf8')).split('\n').length - 1;
       const names = [...new Set(picturesIn(segment).map(({ source }) => opened(sources, source).name))];
@@ -59,9 +74,15 @@ export async function encodeSegments(
       return { path: inFolder(`segment${index}`), isBlack: (await stat(inFolder(`lit${index}`))).size === 0, warnings };
     }),
   );
+  const holds = segments.flatMap((segment, index) => (isHold(segment) ? { ...segment, name: `segment${index}` } : []));
+  await finishHolds(holds, workspace);
+  return encoded;
 }
 
-const framesIn = ({ encoding, frames }: Segment) => (encoding.pick === undefined ? frames : 1);
+function framesIn(segment: Segment): number {
+  if (segment.encoding.pick !== undefined) return 1;
+  return isHold(segment) ? FRAMES_ENCODED_OF_A_HOLD : segment.frames;
+}
 
 function shortOfFrames(frames: number, segment: Segment, names: string[], damaged: string[]): AppError {
   if (damaged[0]) return unreadable(damaged[0], 'part of its picture is damaged.');

@@ -1,5 +1,5 @@
 import {
-  isMotionless,
+  isHold,
   perSecond,
   picturesIn,
   type PictureCodec,
@@ -26,9 +26,9 @@ const X264_STANDARD = {
   stills: 'bframes=5:crf=19.7:qcomp=1:pbratio=1.9',
   /** Nearly all its frames are a mix of two others, and none is seen for long. */
   fade: 'bframes=5:crf=23.5:qcomp=1:pbratio=1.9',
-  /** One fine keyframe, and then frames that skip every block. */
-  hold: 'bframes=5:qp=30:ipratio=3.6:subme=0',
 };
+/** The quantiser of a hold's second frame. Its keyframe's is ten times as fine, so nothing is left for it to correct. */
+const X264_HOLD: Record<Quality, number> = { draft: 41, standard: 39, high: 30, master: 24 };
 /** Cameras number their parameter sets from 0. */
 const ID_BESIDE_COPIES = 7;
 const VP9: Record<Quality, [speed: number, crf: number]> = {
@@ -60,10 +60,12 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
       const { quality, besideCopies, keyframeEvery } = segment.encoding;
       const [preset, crf, ...parameters] = X264[quality];
       if (quality === 'standard') parameters.push(X264_STANDARD[keyframeEvery ? 'footage' : contentOf(segment)]);
+      if (isHold(segment)) parameters.push(`qp=${X264_HOLD[quality]}:ipratio=10`);
       if (besideCopies) parameters.push(`sps-id=${ID_BESIDE_COPIES}`);
       // `stitchable` keeps the parameter sets the same in every segment, so that one header serves the joined file.
       const x264 = ['stitchable=1', ...parameters, ...ladderParameters(segment)].join(':');
-      return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', x264, ...inMov(segment.rate)];
+      const container = isHold(segment) ? ['-f', 'h264'] : inMov(segment.rate);
+      return ['-c:v', 'libx264', '-preset', preset, '-crf', String(crf), '-x264-params', x264, ...container];
     },
   },
   vp9: {
@@ -97,7 +99,6 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
 };
 
 function contentOf(segment: Segment): keyof typeof X264_STANDARD {
-  if (isMotionless(segment)) return 'hold';
   const pictures = picturesIn(segment);
   if (pictures.some(({ reads, camera }) => reads.length > 0 || camera?.eased)) return 'footage';
   if (pictures.some(({ camera }) => camera)) return 'stills';

@@ -20,11 +20,20 @@ export function costOf(work: Work): number {
     const { length, sampleRate, clips } = work.mix;
     return PROCESS_SECONDS + clips.length * 0.02 + length / sampleRate / (work.loudness === undefined ? 60 : 30);
   }
-  return PROCESS_SECONDS + work.frames * frameCost(work, work.encoding) * (isMotionless(work) ? 0.3 : 1);
+  const frames = isHold(work) ? FRAMES_ENCODED_OF_A_HOLD : work.frames * (isMotionless(work) ? 0.3 : 1);
+  return PROCESS_SECONDS + frames * frameCost(work, work.encoding);
+}
+
+/** A keyframe, and a frame that says "the same again", which is repeated for the rest. */
+export const FRAMES_ENCODED_OF_A_HOLD = 2;
+
+export function isHold(segment: Segment): boolean {
+  const { codec, keyframeEvery } = segment.encoding;
+  return codec === 'h264' && !keyframeEvery && segment.frames > FRAMES_ENCODED_OF_A_HOLD && isMotionless(segment);
 }
 
 /** Whether every frame of a segment is the same. */
-export function isMotionless({ shot, transition, overlays, frames }: Segment): boolean {
+function isMotionless({ shot, transition, overlays, frames }: Segment): boolean {
   const isHeld = (picture?: Fitted) => !picture?.camera && !picture?.reads.length;
   const stays = ({ content, fadeIn, fadeOut, ...span }: Overlay) =>
     span.frames === frames &&

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect } from '@jest/globals';
 
 // Tests judge a file by decoding all of it with plain ffmpeg, which shares no code with the renderer.
@@ -105,6 +106,15 @@ export function numbersOf(path): number[] {
   return Array.from({ length: bars.length / 12 }, (_, n) =>
     bars.subarray(n * 12, n * 12 + 12).reduce((sum, level, bit) => sum + (level > 128 ? 2 ** bit : 0), 0),
   );
+}
+
+export const digestsOf = (path) => String(decode(path, '-map', '0:v:0', '-f', 'framemd5')).match(/\w{32}$/gm);
+
+/** How many sequence parameter sets an MP4's header has, and then, if that is one, how many picture sets. */
+export function parameterSetCountsOf(path) {
+  const bytes = readFileSync(path);
+  const record = bytes.subarray(bytes.indexOf('avcC') + 4);
+  return [record[5] & 31, record[8 + record.readUInt16BE(6)]];
 }
 
 export const count = (first, length, step = 1) => Array.from({ length }, (_, n) => first + n * step);

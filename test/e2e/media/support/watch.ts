@@ -4,10 +4,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { launchChromium } from '../../../support/browser.js';
+import { it } from '@jest/globals';
+import { itInChromium, launchChromium } from '../../../support/browser.js';
 import { tempFolder } from '../../../support/folders.js';
 
-export const firefox = spawnSync('which', ['firefox-esr', 'firefox'], { encoding: 'utf8' }).stdout.split('\n')[0];
+const firefox = spawnSync('which', ['firefox-esr', 'firefox'], { encoding: 'utf8' }).stdout.split('\n')[0];
+
+/** The `it` for each browser, which skips if that one is not installed. */
+export const IN_BROWSERS = { Chromium: itInChromium, Firefox: firefox || process.env.CI ? it : it.skip };
 
 /** Runs in the browser: plays the video to its end, then seeks to each frame and reads the number that it shows. */
 async function playAndSeek(frames) {
