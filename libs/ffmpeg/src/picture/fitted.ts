@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { toSeconds, viewAt, type Box, type Camera, type Fitted, type Size } from '@renderhall/timeline';
 import { ffmpeg } from '../ffmpeg.js';
-import { Graph, type Filters, type Pad } from '../graph.js';
+import { Graph, type Pad } from '../graph.js';
 import { opened } from '../input.js';
 import { AS_BT709, held, numbered, type Canvas } from './canvas.js';
 import { conform, pictureOf, readFootage, readStill } from './source.js';
@@ -53,10 +53,8 @@ export function drawFitted(fitted: Fitted, frames: number, canvas: Canvas): Plac
     return graph.chain({ label: `${input}:v`, type: 'video' }, [AS_BT709]);
   };
 
-  const front = graph.chain(
-    part(fitted.crop, camera ? detailFor(camera, fitted) : place, isStill ? 'lanczos' : 'bicubic'),
-    camera ? follow(camera, place, frames, isStill, canvas) : [],
-  );
+  const scaledPart = part(fitted.crop, camera ? detailFor(camera, fitted) : place, isStill ? 'lanczos' : 'bicubic');
+  const front = camera ? follow(scaledPart, camera, place, frames, isStill, canvas) : scaledPart;
   const placed = { pad: front, place, alpha, moves: !isStill || camera !== undefined };
   if (!backdrop) return [placed];
 
@@ -85,7 +83,7 @@ function detailFor(camera: Camera, { place, crop }: Fitted): Size {
 }
 
 /** A crop moves in whole pixels, which shows as jitter. Moving it over an enlarged frame makes the steps too fine to see. */
-function follow(camera: Camera, place: Size, frames: number, isStill: boolean, { graph, rate }: Canvas): Filters {
+function follow(pad: Pad, camera: Camera, place: Size, frames: number, isStill: boolean, { graph, rate }: Canvas): Pad {
   // A glide is too quick for jitter to show, and enlarging every frame of footage is slow.
   const factor = Math.min(camera.eased ? 2 : 4, MAX_OVERSAMPLED_PIXELS / Math.max(place.width, place.height));
   const near = closest(camera);
@@ -105,12 +103,13 @@ function follow(camera: Camera, place: Size, frames: number, isStill: boolean, {
     const time = toSeconds(Math.max(0, frame - 0.5), rate).toFixed(6);
     return `${time} ${name} w ${across}, ${name} h ${down}, ${name} x ${left}, ${name} y ${top};`;
   });
-  return [
-    `scale=${large.width}:${large.height}:flags=${isStill ? 'bicubic' : 'bilinear'}`,
+  // A chain of its own, so that neighbouring segments share it.
+  const enlarged = graph.chain(pad, [`scale=${large.width}:${large.height}:flags=${isStill ? 'bicubic' : 'bilinear'}`]);
+  return graph.chain(enlarged, [
     isStill && held(frames, rate),
     `sendcmd=f=${graph.file(moves.join('\n'))}`,
     `${name}=${large.width}:${large.height}:0:0:exact=1`,
     `scale=${place.width}:${place.height}:flags=${factor / near > 3 ? 'neighbor' : 'bicubic'}`,
     'setsar=1',
-  ];
+  ]);
 }
