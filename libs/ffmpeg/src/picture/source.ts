@@ -37,7 +37,7 @@ function runStart(read: Read, others: Read[]): number {
  * `others` that the graph takes from this source, they share a decoder.
  */
 export function readFootage(
-  { graph, rate }: Pick<Canvas, 'graph' | 'rate'>,
+  { graph, rate, decoding = [] }: Pick<Canvas, 'graph' | 'rate'> & { decoding?: string[] },
   source: OpenSource,
   read: Read,
   others: Read[] = [],
@@ -52,19 +52,22 @@ export function readFootage(
   const fps = `${rate.num}/${rate.den}`;
   // Half a tick early, since the filter rounds this up in ticks and down in microseconds.
   const startsAt = ((first - 0.25) / perSecond(rate)).toFixed(6);
-  return graph.chain(decode(graph, source, keyframe > 0 ? seekTo(origin + keyframe + 0.0005) : []), [
-    `scale=${picture.frame.width}:${picture.frame.height}`,
-    picture.interlaced && 'bwdif=mode=send_frame:deint=interlaced',
-    // Only the true end is padded: frames that go missing anywhere else leave the segment short, and fail its check.
-    (first + frames + 1) * secondsPerFrame > picture.lastFrameAt &&
-      `tpad=stop_mode=clone:stop_duration=${(4 * secondsPerFrame + 1).toFixed(3)}`,
-    'settb=AVTB',
-    `setpts=(PTS-(${Math.round((origin - TIE_BREAK_SECONDS) * 1e6)}))/${read.speed}`,
-    `fps=${fps}:start_time=${startsAt}`,
-    `trim=end_frame=${frames}`,
-    frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
-    numbered(rate),
-  ]);
+  return graph.chain(
+    decode(graph, source, [...decoding, ...(keyframe > 0 ? seekTo(origin + keyframe + 0.0005) : [])]),
+    [
+      `scale=${picture.frame.width}:${picture.frame.height}`,
+      picture.interlaced && 'bwdif=mode=send_frame:deint=interlaced',
+      // Only the true end is padded: frames that go missing anywhere else leave the segment short, and fail its check.
+      (first + frames + 1) * secondsPerFrame > picture.lastFrameAt &&
+        `tpad=stop_mode=clone:stop_duration=${(4 * secondsPerFrame + 1).toFixed(3)}`,
+      'settb=AVTB',
+      `setpts=(PTS-(${Math.round((origin - TIE_BREAK_SECONDS) * 1e6)}))/${read.speed}`,
+      `fps=${fps}:start_time=${startsAt}`,
+      `trim=end_frame=${frames}`,
+      frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
+      numbered(rate),
+    ],
+  );
 }
 
 /** Scales to a size and converts to the canvas's colour. A table is applied after scaling, to the fewer pixels. */

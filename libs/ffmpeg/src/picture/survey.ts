@@ -16,7 +16,8 @@ export async function findCuts(
 ): Promise<number[]> {
   const first = toFrames(from, rate);
   const graph = new Graph();
-  const footage = readFootage({ graph, rate }, source, {
+  // Smoothing the edges of blocks is a good part of decoding, and makes no difference to frames this small.
+  const footage = readFootage({ graph, rate, decoding: ['-skip_loop_filter', 'all'] }, source, {
     first,
     frames: Math.max(1, toFrames(to, rate) - first),
     speed: 1,
