@@ -74,11 +74,12 @@ export async function mixToFile(mix: Mix, sources: OpenSources, workspace: Works
   return (await writeWav(graph, addTo(graph), workspace)).path;
 }
 
+const endOf = ({ start, length }: Part) => start + length;
 const damagedIn = (parts: Part[]) => parts.flatMap((part) => ('path' in part ? part.damaged : []));
 
 async function mixStem(parts: Part[], mix: Mix, sources: OpenSources, workspace: Workspace): Promise<Stem> {
   const start = Math.min(...parts.map((part) => part.start));
-  const length = Math.max(...parts.map((part) => part.start + part.length)) - start;
+  const length = Math.max(...parts.map(endOf)) - start;
   const graph = new Graph();
   const { path, damaged } = await writeWav(graph, sum(graph, parts, start, length, mix, sources), workspace);
   await Promise.all(parts.flatMap((part) => ('path' in part ? [rm(part.path)] : [])));
@@ -95,14 +96,29 @@ function sum(graph: Graph, parts: Part[], start: number, length: number, mix: Mi
   const exactly = [`apad=whole_len=${length}`, `atrim=end_sample=${length}`, 'asetpts=N/SR/TB'];
   if (parts.length === 0)
     return graph.chain([], [`anullsrc=r=${mix.sampleRate}:cl=${layoutOf(mix.channels)}`, ...exactly], 'audio');
-  const pads = parts.map((part) => {
-    const pad: Pad =
-      'path' in part
-        ? { label: `${graph.input(ownInput(part.path))}:a`, type: 'audio' }
-        : playClip(graph, part, mix, sources);
-    return graph.chain(pad, ['asetpts=N/SR/TB', part.start > start && `adelay=${part.start - start}S:all=1`]);
+  const pads = lanesOf(parts).map((lane) => {
+    const played = lane.map((part, index) => {
+      const pad: Pad =
+        'path' in part
+          ? { label: `${graph.input(ownInput(part.path))}:a`, type: 'audio' }
+          : playClip(graph, part, mix, sources);
+      const wait = part.start - (index > 0 ? endOf(lane[index - 1]!) : start);
+      return graph.chain(pad, ['asetpts=N/SR/TB', wait > 0 && `adelay=${wait}S:all=1`]);
+    });
+    return graph.chain(played, [played.length > 1 && `concat=n=${played.length}:v=0:a=1,asetpts=N/SR/TB`]);
   });
   return graph.chain(pads, [pads.length > 1 && `amix=inputs=${pads.length}:normalize=0`, ...exactly]);
+}
+
+/** Parts that follow one another are played in turn, which costs far less than adding up the silence around each. */
+function lanesOf(parts: Part[]): Part[][] {
+  const lanes: Part[][] = [];
+  for (const part of parts.toSorted((a, b) => a.start - b.start)) {
+    const free = lanes.find((lane) => endOf(lane.at(-1)!) <= part.start);
+    if (free) free.push(part);
+    else lanes.push([part]);
+  }
+  return lanes;
 }
 
 function playClip(graph: Graph, clip: Clip, mix: Mix, sources: OpenSources): Pad {
