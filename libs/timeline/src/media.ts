@@ -47,6 +47,8 @@ export type Sound = {
   channels: number;
   sampleRate: number;
   duration: number;
+  /** Its bit rate, if it is plain AAC that runs from the source's start with no gap, and so can be copied. */
+  aacKbps?: number;
 };
 
 export type Cue = {

@@ -172,6 +172,51 @@ describe('sources', () => {
   });
 });
 
+describe('untouched AAC', () => {
+  const recording = (name = 'recording.mp4', ...args) =>
+    make(name, lavfi(clock(4), BT709), lavfi(tones(4)), H264, '-ac 2', ...args);
+  /** Whether a second of a file's sound is the source's, sample for sample, which no second encode gives. */
+  const isCopied = (path, source) => {
+    const [ours, theirs] = [path, source].map((each) => hear(each).samples.subarray(0, 48_000));
+    return ours.every((value, n) => value === theirs[n]);
+  };
+
+  it('is copied to where the output ends, and still measured', async () => {
+    const { paths, job } = await transcode(recording(), { to: 2.52, outputs: [{ height: 120 }, { format: 'm4a' }] });
+    expect(paths.map((path) => [isCopied(path, recording()), probe(path).duration])).toEqual([
+      [true, 2.52],
+      [true, 2.52],
+    ]);
+    expectNear(job.outputs[0].loudness, loudnessOf(paths[0]).lufs, 0.1);
+  });
+
+  it('is copied without what its edit list hides', async () => {
+    const trimmed = make('trimmed.mp4', '-ss 1.5', from(recording()), '-c copy');
+    const { path } = await transcode(trimmed);
+    const unhidden = make('unhidden.wav', '-ignore_editlist 1', from(path));
+    expect([isCopied(path, trimmed), hear(path).tone(0.48), hear(path).tone(0.52)]).toEqual([true, 800, 1200]);
+    expectNear(hear(unhidden).duration, 2.5, 0.07);
+  });
+
+  it.each([
+    ['a later start', () => recording(), { from: 0.04 }],
+    ['a loudness', () => recording(), { loudness: -16 }],
+    ['another sample rate', () => recording('cd.mp4', '-ar 44100'), {}],
+    ['a gap', () => recording('gap.mp4', ['-af', 'asetpts=PTS+gte(T\\,2)*0.02/TB']), {}],
+    ['sound that stops early', () => recording('early.mp4', '-af atrim=end=2'), {}],
+  ])('is encoded when there is %s', async (_, source, changes) => {
+    const { path } = await transcode(source(), changes);
+    expect([isCopied(path, source()), hear(path).tone(1.5)]).toEqual([false, 800]);
+    expectNear(hear(path).duration, 4, 0.07);
+  });
+
+  it('is encoded when a packet is damaged, so that the output plays through', async () => {
+    const damage = ['-bsf:a', 'noise=amount=eq(n\\,100)'];
+    const { path, job } = await transcode(make('damaged.mp4', from(recording()), '-c copy', damage));
+    expect([hear(path).tone(3.5), job.warnings.map(({ code }) => code)]).toEqual([1600, ['SOURCE_DAMAGED']]);
+  });
+});
+
 describe('loudness', () => {
   // Bursts with sharp peaks, so that reaching the target takes the limiter.
   const speech = () =>

@@ -6,6 +6,7 @@ import { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 import { timescaleOf } from '../picture/encoders.js';
 import { STALL_MS, type Workspace } from '../run.js';
+import { IN_MP3 } from '../sound/encoders.js';
 import { makeGif } from './gif.js';
 import { makeLadder } from './ladder.js';
 import { subtitleArguments, subtitleFile } from './subtitles.js';
@@ -23,12 +24,12 @@ const CONTAINERS: Partial<Record<Format, string[]>> = {
   webm: ['-cues_to_front', '1', '-f', 'webm'],
   m4a: [...INDEX_FIRST, '-f', 'ipod'],
   m4b: [...INDEX_FIRST, '-brand', 'M4B ', '-f', 'ipod'],
-  // Version 2.3 is the newest that Windows and many car stereos read.
-  mp3: ['-id3v2_version', '3', '-f', 'mp3'],
+  mp3: IN_MP3,
   opus: ['-f', 'opus'],
   flac: ['-f', 'flac'],
   wav: ['-rf64', 'auto', '-f', 'wav'],
 };
+const SAME_AS_THEIR_SOUNDTRACKS: Format[] = ['mp3', 'opus', 'flac', 'wav'];
 
 /** Joins an output's pieces without encoding them again. Gives the file, or for `hls` its first playlist. */
 export async function assemble(
@@ -41,6 +42,8 @@ export async function assemble(
   const path = join(workspace.dir, 'output');
   if (format === 'jpg') return pieces.tracks[0]?.[0] ?? path;
   if (format === 'srt' || format === 'vtt') return writeFile(path, subtitleFile(cues, format)).then(() => path);
+  const isBare = !pieces.cover && timing.chapters.length === 0 && Object.keys(output.tags).length === 0;
+  if (pieces.soundtrack && isBare && SAME_AS_THEIR_SOUNDTRACKS.includes(format)) return pieces.soundtrack;
   const lists =
     FORMATS[format].picture === 'h264'
       ? await Promise.all(

@@ -9,6 +9,7 @@ const Stream = z.object({
   index: z.number(),
   codec_type: z.string().optional(),
   codec_name: z.string().optional(),
+  profile: z.string().optional(),
   codec_tag_string: z.string().optional(),
   width: z.number().default(0),
   height: z.number().default(0),

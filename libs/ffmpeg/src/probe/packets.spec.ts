@@ -41,6 +41,13 @@ it('finds each GOP of a stream with B-frames, among its sound', async () => {
   );
 });
 
+it('tells an edit list that jumps from one that only trims the ends', () => {
+  const isSpliced = (...packets: string[]) =>
+    scanOf(packets.map((each) => each.replace(/(\S+) (\S+)/, 'audio,0,$1,1,9,$2,0'))).streams.get(0).isSpliced;
+  expect(isSpliced('-1 KD_', '0 K__', '1 K__', '2 KD_')).toBe(false);
+  expect(isSpliced('0 K__', '1 K__', '1 KD_', '2 K__')).toBe(true);
+});
+
 it('gives any times keyframes in order, and a rate that can be encoded', async () => {
   const time = fc.oneof(
     fc.constant('N/A'),

@@ -21,6 +21,8 @@ export class Packets {
   longestGap = 0;
   /** Whether some packets have no time at all. */
   untimed = false;
+  /** Whether an edit list jumps within it, which puts hidden packets among those that play. */
+  isSpliced = false;
   /** The earliest times, enough to tell the frame rate by. */
   readonly times: number[] = [];
   readonly gops: Gop[] = [];
@@ -46,7 +48,10 @@ export class Scan {
     this.packets += 1;
     const packets = this.streams.get(Number(stream)) ?? new Packets();
     // A discarded packet is one that an edit list hides.
-    if (flags.includes('D')) return this.addFrame(packets, NaN, false);
+    if (flags.includes('D')) {
+      packets.isSpliced ||= Number(pts) <= packets.last;
+      return this.addFrame(packets, NaN, false);
+    }
     this.streams.set(Number(stream), packets);
     packets.count += 1;
     packets.bytes += Number(size);

@@ -5,12 +5,13 @@ import { Graph } from '../graph.js';
 import { sourceInput, type Located } from '../input.js';
 import type { Workspace } from '../run.js';
 import type { Stream } from './header.js';
-import type { Scan } from './packets.js';
+import type { Packets, Scan } from './packets.js';
 
 /** Each of their packets gives its own rate and channels, so two files joined end to end still play. */
 const CHANGEABLE_CODECS = ['mp3', 'mp2', 'ac3', 'eac3'];
 /** About one a second. */
 const PACKETS_A_SAMPLE = 32;
+const AAC_SAMPLES = 1024;
 
 export type SoundForm = Pick<Sound, 'channels' | 'sampleRate'>;
 
@@ -39,7 +40,17 @@ export function soundOf({ name }: Located, streams: Stream[], scan: Scan, origin
   if (gap > MOST.soundGapSeconds)
     throw overLimit(name, `has a gap of ${gap} s in its sound`, `${MOST.soundGapSeconds} s`);
   const channels = streams.length * first.channels;
-  return { streams: streams.map(({ index }) => index), channels, sampleRate: first.sample_rate, duration };
+  const sound = { streams: streams.map(({ index }) => index), channels, sampleRate: first.sample_rate, duration };
+  const isCopyable = origin === 0 && isUnbrokenAac(first, packets, first.sample_rate);
+  return isCopyable ? { ...sound, aacKbps: Math.round((packets.bytes * 8) / duration / 1000) } : sound;
+}
+
+/** Whether its packets follow one another from time zero, each to the sample. Only an MP4's times are so exact. */
+function isUnbrokenAac({ codec_tag_string: tag, profile }: Stream, packets: Packets, sampleRate: number): boolean {
+  const { first, last, count, longestGap, isSpliced } = packets;
+  if (tag !== 'mp4a' || profile !== 'LC' || isSpliced) return false;
+  const isPackets = (seconds: number, wanted: number) => Math.abs(seconds * sampleRate - wanted * AAC_SAMPLES) < 1;
+  return first <= 0 && isPackets(longestGap, 1) && isPackets(last - first, count - 1);
 }
 
 /**

@@ -7,6 +7,9 @@ const KBPS: Record<'aac' | 'mp3' | 'opus', Record<Quality, number>> = {
   opus: { draft: 64, standard: 128, high: 192, master: 256 },
 };
 
+/** Version 2.3 of its tags is the newest that Windows and many car stereos read. */
+export const IN_MP3 = ['-id3v2_version', '3', '-f', 'mp3'];
+
 export const isLossy = (codec: SoundCodec): codec is keyof typeof KBPS => codec in KBPS;
 
 export function kbpsOf({ encoding: { codec, quality }, mix }: Soundtrack): number {
@@ -27,7 +30,7 @@ export function soundArguments(soundtrack: Soundtrack): string[] {
   return {
     // Noise substitution and temporal shaping overshoot, by enough to break a true peak limit.
     aac: ['-c:a', 'aac', ...rate, '-aac_coder', 'fast', '-aac_pns', '0', '-aac_tns', '0', '-f', 'mp4'],
-    mp3: ['-c:a', 'libmp3lame', ...rate, '-f', 'mp3'],
+    mp3: ['-c:a', 'libmp3lame', ...rate, ...IN_MP3],
     opus: ['-c:a', 'libopus', ...rate, '-ar', '48000', '-f', 'ogg'],
     flac: ['-c:a', 'flac', '-sample_fmt', isDeep ? 's32' : 's16', '-f', 'flac'],
     pcm: ['-c:a', isDeep ? 'pcm_s24le' : 'pcm_s16le', '-rf64', 'auto', '-f', 'wav'],

@@ -9,7 +9,10 @@ export type Peak = 'true' | 'sample';
 
 const SILENT_LUFS = -70;
 
-/** Numbered EBU R 128 meters in one process, and what they report as it ends. */
+/**
+ * Numbered EBU R 128 meters, and what they report as the process ends. They must all be in one graph: each graph has
+ * a thread, and the lines of two threads' reports get mixed.
+ */
 export class Meters {
   private readonly found = new Map<string, number>();
   private reporting = '';
@@ -23,7 +26,7 @@ export class Meters {
   /** Only the first line of a report names its meter. */
   readonly onReport = (line: string): void => {
     this.reporting = /@meter(\d+) .*Summary:/.exec(line)?.[1] ?? this.reporting;
-    const [, name, value] = /\s(I|LRA|Peak):\s+(\S+) (?:LUFS|LU|dBFS)$/.exec(line) ?? [];
+    const [, name, value] = /\s(I|LRA|Peak):\s+(\S+) (?:LUFS|LU|dBFS)/.exec(line) ?? [];
     if (name) this.found.set(`${name} ${this.reporting}`, Number(value?.replace('inf', 'Infinity')));
   };
 

@@ -1,14 +1,15 @@
 import { join } from 'node:path';
 import { roundTo, type Mix, type Soundtrack, type Warning } from '@renderhall/timeline';
 import { damageWarning } from '../faults.js';
-import { ffmpeg } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import type { OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
-import { isLossy, lossOf, soundArguments } from './encoders.js';
+import { untouchedSource } from './copy.js';
+import { isLossy } from './encoders.js';
 import { corrected, filtersOf, gainOf, type Gain } from './gain.js';
-import { measure, Meters, type Levels } from './levels.js';
+import { measure, type Levels } from './levels.js';
 import { prepareMixdown, type Mixdown } from './mixdown.js';
+import { recordTakes, type Take } from './takes.js';
 
 export type Mastered = { path: string; loudness?: number; isSilent: boolean; warnings: Warning[] };
 
@@ -16,8 +17,6 @@ const SILENT_PEAK_DB = -60;
 const FIRST_CEILING_DB = -1.6;
 /** Lossy codecs overshoot. */
 const LOSSY_ROOM_DB = 0.5;
-
-type Take = { soundtrack: Soundtrack; path: string; settings: Gain; levels?: Levels };
 
 /**
  * Encodes one mix in several ways. With a target loudness, each encoded file is measured, and made again with
@@ -39,39 +38,27 @@ export async function masterSoundtracks(
     const settings = rehearsed
       ? { ...rehearsed, ceiling: rehearsed.ceiling - room }
       : gainOf(0, room > 0 ? -1 : losslessCeiling(mix));
-    return { soundtrack, settings, path: join(workspace.dir, `soundtrack${index}`) };
+    const path = join(workspace.dir, `soundtrack${index}`);
+    return { soundtrack, settings, path, copyOf: untouchedSource(soundtrack, sources) };
   });
 
   const damaged = new Set(mixdown.damaged);
+  const levels = new Map<string, Levels>();
   for (let pending = takes; pending.length > 0;) {
-    const graph = new Graph();
-    const outputs = pending.flatMap(({ soundtrack, path, settings }) => {
-      const limited = graph.chain(mixdown.addTo(graph), [
-        ...filtersOf(settings, mix.sampleRate),
-        lossOf(soundtrack) > 0 && `volume=${lossOf(soundtrack)}dB`,
-      ]);
-      return [...graph.map(limited), '-map_metadata', '-1', '-map_chapters', '-1', ...soundArguments(soundtrack), path];
+    const recorded = await recordTakes(pending, mixdown, workspace, (seconds) =>
+      onProgress(0.2 + (0.8 * seconds * mix.sampleRate) / mix.length),
+    );
+    for (const name of recorded.damaged) damaged.add(name);
+    pending = pending.flatMap((take, index): Take[] => {
+      const measured = recorded.levels[index]!;
+      levels.set(take.path, measured);
+      // A copy would carry the damage on, where an encode puts silence.
+      if (take.copyOf) return damaged.size > 0 ? [{ ...take, copyOf: undefined }] : [];
+      const settings = rehearsed && target !== undefined && corrected(take.settings, measured, target);
+      return settings ? [{ ...take, settings }] : [];
     });
-    // Each encoder's packets are decoded and measured as they come, on another core.
-    const meters = new Meters(rehearsed ? 'true' : 'sample');
-    const metering = pending.flatMap((_, index) => {
-      const meter = `[dec:${index}]${meters.filter(index)}[metered${index}]`;
-      return ['-dec', `${index}:0`, '-filter_complex', meter, '-map', `[metered${index}]`, '-f', 'null', '-'];
-    });
-    const faulty = await ffmpeg(graph, [...outputs, ...metering], workspace, {
-      onReport: meters.onReport,
-      onProgress: (seconds) => onProgress(0.2 + (0.8 * seconds * mix.sampleRate) / mix.length),
-    });
-    for (const name of faulty) damaged.add(name);
-    const again: Take[] = [];
-    for (const [index, take] of pending.entries()) {
-      take.levels = meters.levels(index);
-      const next = rehearsed && target !== undefined && corrected(take.settings, take.levels, target);
-      if (next) again.push(Object.assign(take, { settings: next }));
-    }
-    pending = again;
   }
-  return takes.map((take) => resultOf(take, target, [...damaged]));
+  return takes.map(({ path }) => resultOf(path, levels.get(path), target, [...damaged]));
 }
 
 /** One source at its own level passes through sample for sample, even if it touches full scale. */
@@ -98,7 +85,7 @@ async function rehearse(mixdown: Mixdown, mix: Mix, target: number, workspace: W
   }
 }
 
-function resultOf({ path, levels }: Take, target: number | undefined, damaged: string[]): Mastered {
+function resultOf(path: string, levels: Levels | undefined, target: number | undefined, damaged: string[]): Mastered {
   const loudness = levels?.loudness;
   const isMissed = target !== undefined && loudness !== undefined && roundTo(Math.abs(target - loudness), 1) > 0.5;
   const message = `The sound reaches ${loudness} LUFS, not ${target}: any louder, its peaks would pass -1 dBTP. Choose a lower loudness.`;
