@@ -9,16 +9,17 @@ type Node = { inputs: Pad[]; filters: string; output: Pad };
  * several readers is split, so outputs share their decoding without knowing of one another.
  */
 export class Graph {
-  readonly inputs: { args: string[]; name?: string }[] = [];
+  readonly inputs: { args: string[]; name?: string; key: string }[] = [];
   /** Contents by file name. Anything long or of the caller's goes in a file, never in a filter's text. */
   readonly files = new Map<string, string>();
   private readonly nodes = new Map<string, Node>();
   private readonly mapped: Pad[] = [];
 
-  /** Gives the input's number. `name` is the caller's name for it, for errors. */
-  input(args: string[], name?: string): number {
-    const known = this.inputs.findIndex((input) => input.args.join('\0') === args.join('\0'));
-    return known >= 0 ? known : this.inputs.push({ args, name }) - 1;
+  /** Gives the input's number. `name` is the caller's name for it, for errors. Each `reader` gets an input of its own. */
+  input(args: string[], name?: string, reader?: unknown): number {
+    const key = JSON.stringify([args, reader]);
+    const known = this.inputs.findIndex((input) => input.key === key);
+    return known >= 0 ? known : this.inputs.push({ args, name, key }) - 1;
   }
 
   file(content: string, extension = ''): string {

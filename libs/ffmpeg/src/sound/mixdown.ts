@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Clip, Mix } from '@renderhall/timeline';
+import type { Mix } from '@renderhall/timeline';
 import pLimit from 'p-limit';
 import { ffmpeg, subfolder } from '../ffmpeg.js';
 import { Graph, type Pad } from '../graph.js';
-import { opened, ownInput, type OpenSources } from '../input.js';
+import type { OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
-import { layoutOf, readSound } from './source.js';
+import { endOf, sum, type Part, type Stem } from './parts.js';
 
 const MOST_INPUTS = 16;
 /** The music starts to dip this long before a word. */
@@ -17,10 +17,6 @@ const DUCK_LEAD_SECONDS = 0.08;
  */
 const DUCK_KEY = 'volume=32,asoftclip=hard';
 const DUCK = 'sidechaincompress=threshold=0.2:ratio=20:attack=60:release=900:knee=2';
-
-/** Clips already mixed into a file. */
-type Stem = Pick<Clip, 'start' | 'length' | 'ducked'> & { path: string; damaged: string[] };
-type Part = Clip | Stem;
 
 export type Mixdown = {
   /** Adds the whole mix to a graph. It can be used again for each pass. */
@@ -74,7 +70,6 @@ export async function mixToFile(mix: Mix, sources: OpenSources, workspace: Works
   return (await writeWav(graph, addTo(graph), workspace)).path;
 }
 
-const endOf = ({ start, length }: Part) => start + length;
 const damagedIn = (parts: Part[]) => parts.flatMap((part) => ('path' in part ? part.damaged : []));
 
 async function mixStem(parts: Part[], mix: Mix, sources: OpenSources, workspace: Workspace): Promise<Stem> {
@@ -89,57 +84,4 @@ async function mixStem(parts: Part[], mix: Mix, sources: OpenSources, workspace:
 async function writeWav(graph: Graph, pad: Pad, workspace: Workspace) {
   const output = [...graph.map(pad), '-c:a', 'pcm_f32le', '-rf64', 'auto', '-f', 'wav', 'mix'];
   return { path: join(workspace.dir, 'mix'), damaged: await ffmpeg(graph, output, workspace) };
-}
-
-/** Exactly `length` samples of these parts, from `start` in the mix. */
-function sum(graph: Graph, parts: Part[], start: number, length: number, mix: Mix, sources: OpenSources): Pad {
-  const exactly = [`apad=whole_len=${length}`, `atrim=end_sample=${length}`, 'asetpts=N/SR/TB'];
-  if (parts.length === 0)
-    return graph.chain([], [`anullsrc=r=${mix.sampleRate}:cl=${layoutOf(mix.channels)}`, ...exactly], 'audio');
-  const pads = lanesOf(parts).map((lane) => {
-    const played = lane.map((part, index) => {
-      const pad: Pad =
-        'path' in part
-          ? { label: `${graph.input(ownInput(part.path))}:a`, type: 'audio' }
-          : playClip(graph, part, mix, sources);
-      const wait = part.start - (index > 0 ? endOf(lane[index - 1]!) : start);
-      return graph.chain(pad, ['asetpts=N/SR/TB', wait > 0 && `adelay=${wait}S:all=1`]);
-    });
-    return graph.chain(played, [played.length > 1 && `concat=n=${played.length}:v=0:a=1,asetpts=N/SR/TB`]);
-  });
-  return graph.chain(pads, [pads.length > 1 && `amix=inputs=${pads.length}:normalize=0`, ...exactly]);
-}
-
-/** Parts that follow one another are played in turn, which costs far less than adding up the silence around each. */
-function lanesOf(parts: Part[]): Part[][] {
-  const lanes: Part[][] = [];
-  for (const part of parts.toSorted((a, b) => a.start - b.start)) {
-    const free = lanes.find((lane) => endOf(lane.at(-1)!) <= part.start);
-    if (free) free.push(part);
-    else lanes.push([part]);
-  }
-  return lanes;
-}
-
-function playClip(graph: Graph, clip: Clip, mix: Mix, sources: OpenSources): Pad {
-  const { period, length, volume } = clip;
-  return graph.chain(readSound(graph, opened(sources, clip.source), clip.from, mix), [
-    ...tempoOf(clip.speed).map((tempo) => `atempo=${tempo}`),
-    period !== undefined && `apad=whole_len=${period},aloop=-1:${period}`,
-    `apad=whole_len=${length}`,
-    `asettb=1/${mix.sampleRate}`,
-    // Fades are timed in the mix, since a transition's may begin before the clip does.
-    `asetpts=N+${clip.start}`,
-    `atrim=end_sample=${length}`,
-    ...clip.fades.map(
-      (fade) => `afade=${fade.type}:ss=${fade.start}:ns=${fade.length}:curve=${fade.shape === 'ramp' ? 'tri' : 'qsin'}`,
-    ),
-    volume !== 1 && `volume=${volume}`,
-  ]);
-}
-
-/** Keeps the pitch. One filter goes down to half speed, and skips samples above double. */
-function tempoOf(speed: number): number[] {
-  const stages = Math.ceil(Math.abs(Math.log2(speed)));
-  return Array.from({ length: stages }, () => speed ** (1 / stages));
 }

@@ -9,19 +9,22 @@ export const layoutOf = (channels: number): string => (channels === 1 ? 'mono' :
 
 /**
  * Here every source's sound takes one form: float samples at the mix's rate and channels, starting at `from`, with
- * silence wherever its timestamps have a gap.
+ * silence wherever its timestamps have a gap. Reads with the same `opener` share a decoder. Others do not, since
+ * what one of them had yet to play would wait in memory.
  */
 export function readSound(
   graph: Graph,
   source: OpenSource,
   from: number,
   shape: Pick<Mix, 'sampleRate' | 'channels'>,
+  opener = { from },
 ): Pad {
   const { media, name } = source;
   if (!('sound' in media) || !media.sound) throw new Error(`${name} has no sound.`);
   const { streams, channels } = media.sound;
   const start = media.origin + from;
-  const input = graph.input(sourceInput(source, from > RUN_UP_SECONDS ? seekTo(start - RUN_UP_SECONDS) : []), name);
+  const seek = opener.from > RUN_UP_SECONDS ? seekTo(media.origin + opener.from - RUN_UP_SECONDS) : [];
+  const input = graph.input(sourceInput(source, seek), name, opener);
   const pads = streams.map((stream): Pad => ({ label: `${input}:${stream}`, type: 'audio' }));
   return graph.chain(pads, [
     pads.length > 1 && 'join=inputs=2:channel_layout=stereo:map=0.0-FL|1.0-FR',
