@@ -38,9 +38,14 @@ it('gives holds of any length their own frames, on time, at a broadcast rate', a
   expect(frameTimesOf(path).map((time) => Math.round((time * 30_000) / 1.001))).toEqual(count(0, 672, 1000));
 });
 
-it('holds a picture of one block', async () => {
-  const { path } = await render({ width: 16, height: 16, fps: 25, scenes: [{ background: 'red', duration: 2 }] });
-  expect([digestsOf(path).length, new Set(digestsOf(path)).size]).toEqual([50, 1]);
+it('holds flat colours of one block, at one frame a second', async () => {
+  const scenes = ['black', '#828282', 'white'].map((background) => ({ background, duration: 20 }));
+  const outputs = ['standard', 'high'].map((quality) => ({ quality }));
+  const { paths } = await render({ width: 16, height: 16, fps: 1, scenes }, outputs);
+  expect(paths.map(digestsOf).map((digests) => [digests.length, new Set(digests).size])).toEqual([
+    [60, 3],
+    [60, 3],
+  ]);
 });
 
 for (const [browser, test] of Object.entries(IN_BROWSERS)) {

@@ -42,15 +42,9 @@ export async function encodeSegments(
     };
     const composed = compose(segment, { graph, sources, width, height, rate, depth, pictures, prop });
     const picked = encoding.pick !== undefined && `trim=start_frame=${encoding.pick}`;
+    const cut = isHold(segment) && `trim=end_frame=${framesIn(segment)}`;
     return [
-      graph.map(
-        graph.chain(composed, [
-          picked,
-          isHold(segment) && `trim=end_frame=${framesIn(segment)}`,
-          notingLight(depth, `lit${index}`),
-          ...filters,
-        ]),
-      ),
+      graph.map(graph.chain(composed, [picked, cut, notingLight(depth, `lit${index}`), ...filters])),
       ['-frames:v', String(framesIn(segment)), '-r', `${rate.num}/${rate.den}`, '-fps_mode', 'cfr'],
       ['-map_metadata', '-1', '-map_chapters', '-1', '-threads', String(workspace.threads)],
       ['-stats_mux_pre', `packets${index}`, '-stats_mux_pre_fmt', '{n}', ...args(segment), `segment${index}`],

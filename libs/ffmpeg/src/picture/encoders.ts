@@ -60,7 +60,7 @@ export const ENCODERS: Record<PictureCodec, Encoder> = {
       const { quality, besideCopies, keyframeEvery } = segment.encoding;
       const [preset, crf, ...parameters] = X264[quality];
       if (quality === 'standard') parameters.push(X264_STANDARD[keyframeEvery ? 'footage' : contentOf(segment)]);
-      if (isHold(segment)) parameters.push(`qp=${X264_HOLD[quality]}:ipratio=10`);
+      if (isHold(segment)) parameters.push(`qp=${X264_HOLD[quality]}:ipratio=10:scenecut=0`);
       if (besideCopies) parameters.push(`sps-id=${ID_BESIDE_COPIES}`);
       // `stitchable` keeps the parameter sets the same in every segment, so that one header serves the joined file.
       const x264 = ['stitchable=1', ...parameters, ...ladderParameters(segment)].join(':');

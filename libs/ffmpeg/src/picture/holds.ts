@@ -22,7 +22,7 @@ const SECOND_FRAME = /^(0\d\d00001100110(?:1|0001000))(0{3,}1)(0{2,}10)(\d*)$/;
 const bitsOf = (value: number, width: number) => (value % 2 ** width).toString(2).padStart(width, '0');
 
 /** Lengthens a raw H.264 stream of two frames. */
-export function lengthened(stream: Buffer, frames: number): Buffer {
+function lengthened(stream: Buffer, frames: number): Buffer {
   const at = stream.lastIndexOf(START_CODE) + START_CODE.length;
   const head = bitsOf(stream.readUInt32BE(at), HEAD_BYTES * 8);
   const [, before, number, order, after] = SECOND_FRAME.exec(head) ?? [];
