@@ -1,4 +1,4 @@
-import { on } from 'node:events';
+import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { MAX_DEPTH, MAX_VALUES, shapeOf } from './json-shape.js';
 
@@ -33,24 +33,28 @@ export async function readBody(request: IncomingMessage, limits: BodyLimits): Pr
   if (Number(declared) > maxBytes) throw tooLarge();
   if (encoding !== 'identity') throw new RequestRefused(415, 'Send the body with no Content-Encoding.');
 
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), request.destroyed ? 0 : timeoutMs);
+  const stop = new AbortController();
+  const timer = setTimeout(() => stop.abort(), request.destroyed ? 0 : timeoutMs);
   const chunks: Buffer[] = [];
   let bytes = 0;
-  try {
-    for await (const [chunk] of on(request, 'data', { signal: late.signal, close: ['end'] }) as AsyncIterable<
-      [Buffer]
-    >) {
+  const keep = (chunk: Buffer) => {
+    try {
       if ((bytes += chunk.length) > maxBytes) throw tooLarge();
       onBytes?.(chunk.length);
       chunks.push(chunk);
+    } catch (refusal) {
+      stop.abort(refusal);
     }
+  };
+  try {
+    await once(request.on('data', keep), 'end', { signal: stop.signal });
     return Buffer.concat(chunks);
-  } catch (error) {
-    if (error instanceof RequestRefused) throw error;
+  } catch {
+    if (stop.signal.reason instanceof RequestRefused) throw stop.signal.reason;
     throw new RequestRefused(408, `The whole body must arrive within ${timeoutMs / 1000} s.`);
   } finally {
     clearTimeout(timer);
+    request.off('data', keep);
   }
 }
 
