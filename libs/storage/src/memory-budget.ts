@@ -7,6 +7,10 @@ export class MemoryBudget {
     private unmade: number,
   ) {}
 
+  get spareBytes(): number {
+    return (this.spare.length + this.unmade) * this.blockBytes;
+  }
+
   /** Nothing, if all are out. A block still holds its last borrower's bytes. */
   borrow(): Buffer | undefined {
     if (this.spare.length > 0 || this.unmade === 0) return this.spare.pop();

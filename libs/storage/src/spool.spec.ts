@@ -101,3 +101,18 @@ it('reads no more than two parts ahead of the bucket', async () => {
   });
   expect(saved).toBe(5);
 });
+
+it.each([
+  [100, 3],
+  [2, 1],
+])('with %s blocks of memory, saves %s parts at once', async (blocks, wanted) => {
+  let [saving, most] = [0, 0];
+  const cut = { partBytes: 4, leastBytes: 40, mostBytes: 40, atOnce: 3 };
+  const source = Readable.from([Buffer.alloc(40)]);
+  await new Spool(folder.path, new MemoryBudget(4, blocks)).forEachPart(source, cut, async () => {
+    most = Math.max(most, (saving += 1));
+    await tick();
+    saving -= 1;
+  });
+  expect([most, saving]).toEqual([wanted, 0]);
+});

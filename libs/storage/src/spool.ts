@@ -8,7 +8,8 @@ import { SpooledPart } from './spooled-part.js';
 /** Enough to keep a core busy. More would only add to the bucket's memory, and to each part's time. */
 const PARTS_AT_ONCE = 8;
 
-export type Cut = { partBytes: number; leastBytes: number; mostBytes: number };
+/** `atOnce` is how many parts may be being saved together. Without it, each is saved before the next. */
+export type Cut = { partBytes: number; leastBytes: number; mostBytes: number; atOnce?: number };
 
 /**
  * Where all of a process's incoming streams wait for the bucket. A part is gathered before it is sent, so that it can
@@ -24,14 +25,14 @@ export class Spool {
   ) {}
 
   /**
-   * Cuts `source` into equal parts and saves them in order, each while the next arrives. The source is not read any
-   * further ahead. The last part, which may be short, is saved only once the source has ended at a right length.
+   * Cuts `source` into equal parts and saves each while the next arrives. The source is read further ahead
+   * only while there is memory to spare. The last part, which may be short, is saved only once the source has ended at a right length.
    */
   async forEachPart(source: AsyncIterable<Buffer>, cut: Cut, save: (part: Content) => Promise<void>): Promise<void> {
-    const { partBytes, leastBytes, mostBytes } = cut;
+    const { partBytes, leastBytes, mostBytes, atOnce = 1 } = cut;
     const failed = new AbortController();
     let part = new SpooledPart(this.memory, this.folder);
-    let saving = Promise.resolve();
+    const saving: Promise<void>[] = [];
     let receivedBytes = 0;
 
     const saveAndFree = async (full: SpooledPart) => {
@@ -39,9 +40,11 @@ export class Spool {
       await save(full);
     };
     const handOn = async () => {
-      await Promise.all([part.seal(), saving]);
-      saving = saveAndFree(part);
-      saving.catch((error: unknown) => failed.abort(error));
+      await part.seal();
+      while (saving.length >= (this.memory.spareBytes >= partBytes ? atOnce : 1)) await saving.shift();
+      const saved = saveAndFree(part);
+      saved.catch((error: unknown) => failed.abort(error));
+      saving.push(saved);
       part = new SpooledPart(this.memory, this.folder);
     };
 
@@ -59,9 +62,9 @@ export class Spool {
       }
       if (receivedBytes < leastBytes) throw wrongLength(mostBytes, `only ${receivedBytes}`);
       await handOn();
-      await saving;
+      await Promise.all(saving);
     } finally {
-      await Promise.allSettled([part[Symbol.asyncDispose](), saving]);
+      await Promise.allSettled([part[Symbol.asyncDispose](), ...saving]);
     }
   }
 }

@@ -13,6 +13,7 @@ export type PutOptions = { signal?: AbortSignal };
 export type PutFileOptions = PutOptions & { onProgress?: (sentBytes: number, size: number) => void };
 
 const SINGLE_PUT_BYTES = 5 * 1024 * 1024;
+const PARTS_AT_ONCE = 4;
 
 export async function uploadWhole({ client, name }: Bucket, key: string, content: Content, { signal }: PutOptions) {
   await sendContent(
@@ -31,7 +32,7 @@ export async function uploadStream(
   { spool, signal }: PutOptions & { spool: Spool },
 ): Promise<number> {
   const [leastBytes, mostBytes] = typeof size === 'number' ? [size, size] : [0, size.atMost];
-  const cut = { partBytes: partBytesFor(mostBytes), leastBytes, mostBytes };
+  const cut = { partBytes: partBytesFor(mostBytes), leastBytes, mostBytes, atOnce: PARTS_AT_ONCE };
   // An error raised before the first read is not lost: iterating throws it.
   source.on('error', () => {});
   if (signal) addAbortSignal(signal, source);
@@ -45,7 +46,8 @@ export async function uploadStream(
   const tags: string[] = [];
   let sentBytes = 0;
   await spool.forEachPart(source, cut, async (part) => {
-    tags.push(await spool.inTurn(() => upload.send(tags.length, part)));
+    const index = tags.push('') - 1;
+    tags[index] = await spool.inTurn(() => upload.send(index, part));
     sentBytes += part.size;
   });
   await upload.complete(tags);
@@ -64,7 +66,7 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   const starts = Array.from({ length: Math.ceil(size / partBytes) }, (_, index) => index * partBytes);
   await using upload = await MultipartUpload.begin(bucket, key, options.signal);
   let sentBytes = 0;
-  const tags = await pLimit(4).map(starts, async (start, index) => {
+  const tags = await pLimit(PARTS_AT_ONCE).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
     const open = () => readFileRange(path, { start, end: start + length - 1 });
     const tag = await upload.send(index, { size: length, open });
