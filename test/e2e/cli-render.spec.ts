@@ -113,7 +113,7 @@ it('cancels the job on Ctrl-C', async () => {
   const { folder } = project({
     scenes: [
       { source: 'take.mp4', speed: 0.25 },
-      { background: 'red', duration: 3000 },
+      { duration: 600, layers: [{ text: 'Slow', fadeIn: 599 }] },
     ],
   });
   makeClip(join(folder, 'take.mp4'), 'testsrc2=s=1280x720');

@@ -59,7 +59,7 @@ it.concurrent('saves the frames of an inspection', async () => {
 
 it.concurrent('cancels a job, after which a wait for it exits with 1', async () => {
   await using client = await connectTo(account, { tasks: false });
-  const timeline = { scenes: [{ background: 'maroon', duration: 3000 }] };
+  const timeline = { scenes: [{ duration: 600, layers: [{ text: 'Slow', fadeIn: 599 }] }] };
   const { job } = await client.run('render', { timeline, waitSeconds: 0 });
   expect(await printed('cancel-job', job.jobId)).toMatch(/^state +cancelled$/m);
   expect(await cli('get-job', job.jobId, '--wait')).toMatchObject({ code: 1 });
