@@ -15,6 +15,11 @@ export type FfmpegOptions = {
   stallMs?: number;
 };
 
+/** An output that is thrown away, for what its filters report. */
+export const NOWHERE = ['-f', 'null', '-'];
+/** Keeps the inputs' tags and chapters out of an output. */
+export const UNTAGGED = ['-map_metadata', '-1', '-map_chapters', '-1'];
+
 const DECODING_FAULT =
   /^\[[va]ist#(\d+):.*(?:corrupt decoded frame|Error submitting packet|Decoding error|Decode error rate|no decoder found)/;
 /** ffmpeg's listing of its inputs, which has their tags in it. Those could read like any report. */

@@ -25,8 +25,9 @@ export class Spool {
   ) {}
 
   /**
-   * Cuts `source` into equal parts and saves each while the next arrives. The source is read further ahead
-   * only while there is memory to spare. The last part, which may be short, is saved only once the source has ended at a right length.
+   * Cuts `source` into equal parts and saves each while the next arrives. The source is read further ahead only while
+   * there is memory to spare. The last part, which may be short, is saved only once the source has ended at a right
+   * length.
    */
   async forEachPart(source: AsyncIterable<Buffer>, cut: Cut, save: (part: Content) => Promise<void>): Promise<void> {
     const { partBytes, leastBytes, mostBytes, atOnce = 1 } = cut;

@@ -13,7 +13,7 @@ export type PutOptions = { signal?: AbortSignal };
 export type PutFileOptions = PutOptions & { onProgress?: (sentBytes: number, size: number) => void };
 
 const SINGLE_PUT_BYTES = 5 * 1024 * 1024;
-const PARTS_AT_ONCE = 4;
+const PARTS_AT_ONCE_OF_A_FILE = 4;
 
 export async function uploadWhole({ client, name }: Bucket, key: string, content: Content, { signal }: PutOptions) {
   await sendContent(
@@ -32,7 +32,7 @@ export async function uploadStream(
   { spool, signal }: PutOptions & { spool: Spool },
 ): Promise<number> {
   const [leastBytes, mostBytes] = typeof size === 'number' ? [size, size] : [0, size.atMost];
-  const cut = { partBytes: partBytesFor(mostBytes), leastBytes, mostBytes, atOnce: PARTS_AT_ONCE };
+  const cut = { partBytes: partBytesFor(mostBytes), leastBytes, mostBytes, atOnce: PARTS_AT_ONCE_OF_A_FILE };
   // An error raised before the first read is not lost: iterating throws it.
   source.on('error', () => {});
   if (signal) addAbortSignal(signal, source);
@@ -66,7 +66,7 @@ export async function uploadFile(bucket: Bucket, key: string, path: string, size
   const starts = Array.from({ length: Math.ceil(size / partBytes) }, (_, index) => index * partBytes);
   await using upload = await MultipartUpload.begin(bucket, key, options.signal);
   let sentBytes = 0;
-  const tags = await pLimit(PARTS_AT_ONCE).map(starts, async (start, index) => {
+  const tags = await pLimit(PARTS_AT_ONCE_OF_A_FILE).map(starts, async (start, index) => {
     const length = Math.min(partBytes, size - start);
     const open = () => readFileRange(path, { start, end: start + length - 1 });
     const tag = await upload.send(index, { size: length, open });

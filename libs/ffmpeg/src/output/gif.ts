@@ -1,5 +1,5 @@
 import { perSecond, type Quality, type Rate } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph, type Pad } from '../graph.js';
 import { ownInput } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -24,7 +24,7 @@ export async function makeGif(
   // The second output shows the watchdog that the pass is moving.
   await ffmpeg(
     survey,
-    [...palette, '-update', '1', 'palette.png', ...survey.map(frames(survey)), '-f', 'null', '-'],
+    [...palette, '-update', '1', 'palette.png', ...survey.map(frames(survey)), ...NOWHERE],
     workspace,
   );
   const graph = new Graph();

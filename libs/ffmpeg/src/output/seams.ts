@@ -1,6 +1,6 @@
 import { AppError } from '@renderhall/errors';
 import type { Track } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { ownInput } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -29,7 +29,7 @@ export async function checkSeams(path: string, { segments }: Track, workspace: W
   let decoded = 0;
   const onReport = (line: string) => (decoded += Number(/ n: *\d+ pts:/.test(line)));
   const frames = graph.chain({ label: `${input}:0`, type: 'video' }, ['showinfo=checksum=0']);
-  await ffmpeg(graph, ['-xerror', ...graph.map(frames), '-f', 'null', '-'], workspace, { onReport });
+  await ffmpeg(graph, ['-xerror', ...graph.map(frames), ...NOWHERE], workspace, { onReport });
   const wanted = seams.reduce((sum, [first, last]) => sum + last - first + 1, 0);
   if (decoded !== wanted)
     throw new AppError('CHECK_FAILED', `Only ${decoded} of ${wanted} frames at the seams decode.`);

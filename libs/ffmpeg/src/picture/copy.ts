@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AppError } from '@renderhall/errors';
 import { toSeconds, type Copy } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE, UNTAGGED } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { opened, seekTo, sourceInput, type OpenSources } from '../input.js';
 import { parameterSetsOf } from '../output/parameter-sets.js';
@@ -42,10 +42,10 @@ export async function copyGops(copy: Copy, sources: OpenSources, workspace: Work
   ]);
   const outputs = [
     [...copied(frames, `filter_units=remove_types=${LEFT_OUT}`, 'setts=pts=PTS-STARTPTS:dts=DTS-STARTPTS')],
-    ['-map_metadata', '-1', '-map_chapters', '-1', '-tag:v', 'avc1', ...inMov(rate), 'copy'],
+    [...UNTAGGED, '-tag:v', 'avc1', ...inMov(rate), 'copy'],
     [...copied(1, 'filter_units=pass_types=5'), '-f', 'framecrc', 'idr'],
     [...copied(frames, 'filter_units=pass_types=7|8'), '-f', 'data', 'sets'],
-    [...graph.map(keyframes), '-f', 'null', '-'],
+    [...graph.map(keyframes), ...NOWHERE],
   ];
   await ffmpeg(graph, outputs.flat(), workspace);
 

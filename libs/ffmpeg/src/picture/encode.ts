@@ -10,7 +10,7 @@ import {
   type Warning,
 } from '@renderhall/timeline';
 import { damageWarning, unreadable } from '../faults.js';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, UNTAGGED } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { opened, ownInput, type OpenSources } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -46,7 +46,7 @@ export async function encodeSegments(
     return [
       graph.map(graph.chain(composed, [picked, cut, notingLight(depth, `lit${index}`), ...filters])),
       ['-frames:v', String(framesIn(segment)), '-r', `${rate.num}/${rate.den}`, '-fps_mode', 'cfr'],
-      ['-map_metadata', '-1', '-map_chapters', '-1', '-threads', String(workspace.threads)],
+      [...UNTAGGED, '-threads', String(workspace.threads)],
       ['-stats_mux_pre', `packets${index}`, '-stats_mux_pre_fmt', '{n}', ...args(segment), `segment${index}`],
     ].flat();
   });

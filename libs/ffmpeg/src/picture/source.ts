@@ -52,22 +52,20 @@ export function readFootage(
   const fps = `${rate.num}/${rate.den}`;
   // Half a tick early, since the filter rounds this up in ticks and down in microseconds.
   const startsAt = ((first - 0.25) / perSecond(rate)).toFixed(6);
-  return graph.chain(
-    decode(graph, source, [...decoding, ...(keyframe > 0 ? seekTo(origin + keyframe + 0.0005) : [])]),
-    [
-      `scale=${picture.frame.width}:${picture.frame.height}`,
-      picture.interlaced && 'bwdif=mode=send_frame:deint=interlaced',
-      // Only the true end is padded: frames that go missing anywhere else leave the segment short, and fail its check.
-      (first + frames + 1) * secondsPerFrame > picture.lastFrameAt &&
-        `tpad=stop_mode=clone:stop_duration=${(4 * secondsPerFrame + 1).toFixed(3)}`,
-      'settb=AVTB',
-      `setpts=(PTS-(${Math.round((origin - TIE_BREAK_SECONDS) * 1e6)}))/${read.speed}`,
-      `fps=${fps}:start_time=${startsAt}`,
-      `trim=end_frame=${frames}`,
-      frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
-      numbered(rate),
-    ],
-  );
+  const seek = keyframe > 0 ? seekTo(origin + keyframe + 0.0005) : [];
+  return graph.chain(decode(graph, source, [...decoding, ...seek]), [
+    `scale=${picture.frame.width}:${picture.frame.height}`,
+    picture.interlaced && 'bwdif=mode=send_frame:deint=interlaced',
+    // Only the true end is padded: frames that go missing anywhere else leave the segment short, and fail its check.
+    (first + frames + 1) * secondsPerFrame > picture.lastFrameAt &&
+      `tpad=stop_mode=clone:stop_duration=${(4 * secondsPerFrame + 1).toFixed(3)}`,
+    'settb=AVTB',
+    `setpts=(PTS-(${Math.round((origin - TIE_BREAK_SECONDS) * 1e6)}))/${read.speed}`,
+    `fps=${fps}:start_time=${startsAt}`,
+    `trim=end_frame=${frames}`,
+    frames < read.frames && `tpad=stop_mode=clone:stop=${read.frames - frames}`,
+    numbered(rate),
+  ]);
 }
 
 /** Scales to a size and converts to the canvas's colour. A table is applied after scaling, to the fewer pixels. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { perSecond, roundTo, toFrames, type Range, type Rate } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph, type Pad } from '../graph.js';
 import { ownInput, type OpenSource } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -30,7 +30,7 @@ export async function findCuts(
     if (time) cuts.push(roundTo(first / perSecond(rate) + Number(time), 3));
   };
   const options = { onReport, onProgress: (seconds: number) => onProgress(seconds / (to - from)) };
-  await ffmpeg(graph, [...graph.map(detected), '-f', 'null', '-'], workspace, options);
+  await ffmpeg(graph, [...graph.map(detected), ...NOWHERE], workspace, options);
   return cuts;
 }
 

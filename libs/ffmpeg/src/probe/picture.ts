@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Picture, Size } from '@renderhall/timeline';
 import { overLimit, unreadable } from '../faults.js';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { AS_DRAWING, sourceInput, type Located } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -46,7 +46,7 @@ export async function probePicture(
   ]);
   let report = '';
   const onReport = (line: string) => (report += / n: +0 |color_range:|User Data=/.test(line) ? line.slice(0, 400) : '');
-  await ffmpeg(graph, [...graph.map(shown), '-f', 'null', '-'], workspace, { onReport });
+  await ffmpeg(graph, [...graph.map(shown), ...NOWHERE], workspace, { onReport });
 
   const field = (name: string) => new RegExp(` ${name}: *(\\S+)`).exec(`${report.replaceAll('[', ' [')} `)?.[1] ?? '';
   const [across, down] = field('s').split('x').map(Number);

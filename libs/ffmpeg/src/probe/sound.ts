@@ -1,6 +1,6 @@
 import { LEAST, MOST, roundTo, type Sound } from '@renderhall/timeline';
 import { overLimit, unreadable } from '../faults.js';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import { sourceInput, type Located } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -72,7 +72,7 @@ export async function changingForm(
     if (form) forms.set(form, { channels: Number(channels), sampleRate: Number(rate) });
   };
   const shown = graph.map(graph.chain({ label, type: 'audio' }, ['ashowinfo']));
-  await ffmpeg(graph, ['-max_error_rate', '1', ...shown, '-f', 'null', '-'], workspace, { onReport });
+  await ffmpeg(graph, ['-max_error_rate', '1', ...shown, ...NOWHERE], workspace, { onReport });
   const most = (key: keyof SoundForm) => Math.max(...forms.values().map((form) => form[key]));
   return forms.size > 1 ? { channels: most('channels'), sampleRate: most('sampleRate') } : undefined;
 }

@@ -2,6 +2,7 @@ import type { Soundtrack } from '@renderhall/timeline';
 import type { Graph } from '../graph.js';
 import { opened, sourceInput, type OpenSource, type OpenSources } from '../input.js';
 import { kbpsOf } from './encoders.js';
+import { soundOf } from './source.js';
 
 /** Copied sound keeps its source's bit rate, which may be this many times what the quality asks for. */
 const MOST_TIMES_THE_RATE = 2;
@@ -9,8 +10,6 @@ const MOST_TIMES_THE_RATE = 2;
 const MOST_SHORT_SECONDS = 0.025;
 /** Two packets. */
 const RUN_IN_SECONDS = 0.047;
-
-const soundOf = ({ media }: OpenSource) => ('sound' in media ? media.sound : undefined);
 
 /** The source whose AAC a soundtrack would only encode again, from its start and with nothing changed. */
 export function untouchedSource(soundtrack: Soundtrack, sources: OpenSources): OpenSource | undefined {

@@ -1,4 +1,4 @@
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import type { Graph, Pad } from '../graph.js';
 import type { Workspace } from '../run.js';
 
@@ -41,6 +41,6 @@ export class Meters {
 export async function measure(graph: Graph, sound: Pad, peak: Peak, workspace: Workspace): Promise<Levels> {
   const meters = new Meters(peak);
   const metered = graph.map(graph.chain(sound, [meters.filter(0)]));
-  await ffmpeg(graph, [...metered, '-f', 'null', '-'], workspace, { onReport: meters.onReport });
+  await ffmpeg(graph, [...metered, ...NOWHERE], workspace, { onReport: meters.onReport });
   return meters.levels(0);
 }

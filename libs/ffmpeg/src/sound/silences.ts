@@ -1,10 +1,10 @@
 import { roundTo, type Range } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import type { OpenSource } from '../input.js';
 import type { Workspace } from '../run.js';
 import { measure, type Levels } from './levels.js';
-import { readSound } from './source.js';
+import { readSound, soundOf } from './source.js';
 
 const SHORTEST_SILENCE_SECONDS = 0.5;
 /** A pause is judged against the recording's own level, so that a quiet speaker is not taken for silence. */
@@ -17,7 +17,7 @@ export async function listen(
   peak: 'true' | 'sample',
   workspace: Workspace,
 ): Promise<{ levels: Levels; silences: Range[] }> {
-  const sound = 'sound' in source.media ? source.media.sound : undefined;
+  const sound = soundOf(source);
   const shape = { sampleRate: sound?.sampleRate ?? 48_000, channels: sound?.channels === 1 ? 1 : 2 } as const;
   const length = (to - from).toFixed(6);
   const part = (graph: Graph) =>
@@ -37,6 +37,6 @@ export async function listen(
   const detected = graph.chain(part(graph), [
     `silencedetect=noise=${threshold}dB:duration=${SHORTEST_SILENCE_SECONDS}`,
   ]);
-  await ffmpeg(graph, [...graph.map(detected), '-f', 'null', '-'], workspace, { onReport });
+  await ffmpeg(graph, [...graph.map(detected), ...NOWHERE], workspace, { onReport });
   return { levels, silences };
 }

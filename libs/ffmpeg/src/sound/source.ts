@@ -5,6 +5,7 @@ import { seekTo, sourceInput, type OpenSource } from '../input.js';
 /** Lossy codecs need the packets before a point to decode it. */
 const RUN_UP_SECONDS = 1;
 
+export const soundOf = ({ media }: OpenSource) => ('sound' in media ? media.sound : undefined);
 export const layoutOf = (channels: number): string => (channels === 1 ? 'mono' : 'stereo');
 
 /**

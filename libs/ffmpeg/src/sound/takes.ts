@@ -1,5 +1,5 @@
 import type { Soundtrack } from '@renderhall/timeline';
-import { ffmpeg } from '../ffmpeg.js';
+import { ffmpeg, NOWHERE, UNTAGGED } from '../ffmpeg.js';
 import { Graph } from '../graph.js';
 import type { OpenSource } from '../input.js';
 import type { Workspace } from '../run.js';
@@ -11,9 +11,6 @@ import type { Mixdown } from './mixdown.js';
 
 /** One try at a soundtrack. With `copyOf`, it is that source's own packets. */
 export type Take = { soundtrack: Soundtrack; path: string; settings: Gain; copyOf?: OpenSource };
-
-const UNTAGGED = ['-map_metadata', '-1', '-map_chapters', '-1'];
-const NOWHERE = ['-f', 'null', '-'];
 
 /** Writes takes of one mix in one process. Gives the levels of each, and the sources that did not decode cleanly. */
 export async function recordTakes(
